@@ -1,0 +1,1 @@
+"""The file formats. `episodes.reading` and `episodes.writing` choose among them."""

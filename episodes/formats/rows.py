@@ -1,0 +1,160 @@
+"""A record from named values: a JSON object, a table row or a row of a dataset."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from episodes.errors import InputError, listing, suggestion
+from episodes.formats import label_studio
+from episodes.formats.labelling import Labeller
+from episodes.limits import check_record_length
+from episodes.records import Record, to_words
+from episodes.schemes import is_outside, split_tag
+from episodes.words import Extent, join_words
+
+TEXT_NAMES = ("text", "sentence", "content", "body", "utterance", "文本", "句子", "内容")
+WORD_NAMES = ("tokens", "words", "token", "word", "form", "词", "字")
+TAG_NAMES = ("nertags", "tags", "labels", "nertag", "tag", "label", "ner", "bio", "iob", "标签")
+SPAN_NAMES = ("spans", "entities", "label", "labels")
+_OUTPUT_NAMES = ("spans", "ner_tags")
+
+
+def plain_name(name: object) -> str:
+    """ "NER Tags" and "ner_tags" are one name."""
+    return re.sub(r"[\W_]", "", str(name)).casefold()
+
+
+def find_name(
+    present: Iterable[str], wanted: Sequence[str], fits: Callable[[str], bool] = lambda _: True
+) -> str | None:
+    """The name in `present` that stands for the earliest of `wanted`."""
+    present = list(present)
+    plain = [plain_name(name) for name in present]
+    for target in wanted:
+        if target in present and fits(target):
+            return target
+        for name, simple in zip(present, plain, strict=True):
+            if simple == plain_name(target) and fits(name):
+                return name
+    return None
+
+
+def looks_like_tag(value: str) -> bool:
+    return is_outside(value) or (len(value) > 2 and bool(split_tag(value)[0]))
+
+
+def record_from_row(row: Any, labeller: Labeller) -> Record:
+    options = labeller.options
+    if isinstance(row, str):
+        row = {options.text_column or "text": row}
+    if not isinstance(row, Mapping):
+        raise InputError(f"a record must be an object with text or tokens, not {row!r:.60}")
+    fields = dict(label_studio.flatten(row) if label_studio.is_task(row) else row)
+
+    def take(wanted: Sequence[str], fits: Callable[[Any], bool]) -> Any:
+        name = find_name(fields, wanted, lambda name: fits(fields[name]))
+        return None if name is None else fields.pop(name)
+
+    chosen = [options.text_column] if options.text_column else []
+    words = take(chosen or WORD_NAMES, _is_strings)
+    text = take(chosen or TEXT_NAMES, lambda value: isinstance(value, str))
+    if words is None and text is None:
+        text = _missing_text(fields, chosen)
+    if options.tag_column and not find_name(fields, [options.tag_column]):
+        raise InputError(f"no column {options.tag_column!r}; {suggestion(options.tag_column, row)}")
+    chosen = [options.tag_column] if options.tag_column else []
+    tags = take(chosen or TAG_NAMES, lambda value: _is_tags(value, words, text))
+    spans = take(chosen or SPAN_NAMES, _is_spans)
+    for name in (*_OUTPUT_NAMES, *chosen):
+        if (
+            (unread := take([name], lambda _: True))
+            and options.labels
+            and name in ("spans", *chosen)
+        ):
+            raise InputError(f"{name} must be a list of spans or tags, not {unread!r:.80}")
+
+    if tags is not None and words is None:
+        words = text.split()
+    if spans and text is None and options.labels and tags is None:
+        raise InputError("spans count characters, so the record needs its text as well as words")
+    record = replace(_unlabelled(text, words, tagged=tags is not None), fields=fields)
+    check_record_length(len(record.text))
+    if not options.labels or (tags is None and spans is None):
+        return record
+    if fields.get("answer") in ("reject", "ignore"):
+        labeller.notes["records read as unlabelled, as Prodigy rejected or ignored them"] += 1
+        return record
+    return _labelled(record, tags, spans if text is not None else None, labeller)
+
+
+def _missing_text(fields: dict[str, Any], chosen: list[str]) -> str:
+    """An empty cell is an empty text. Anything else is a fault."""
+    name = find_name(fields, chosen or (*TEXT_NAMES, *WORD_NAMES))
+    if name is None:
+        wanted = repr(chosen[0]) if chosen else "'text' or 'tokens'"
+        raise InputError(
+            f"no field named {wanted}; choose one of {listing(map(str, fields))} with --text-column"
+        )
+    if (value := fields.pop(name)) is not None:
+        raise InputError(f"{name} must be a string or a list of strings, not {value!r:.60}")
+    return ""
+
+
+def _unlabelled(text: str | None, words: list[str] | None, tagged: bool) -> Record:
+    if words is None:
+        return Record(text or "")
+    joined, extents = join_words(words)
+    if text is None or text == joined:
+        return Record(joined, extents=tuple(extents))
+    if aligned := _align(words, text):
+        return Record(text, extents=aligned)
+    return Record(joined, extents=tuple(extents)) if tagged else Record(text)
+
+
+def _align(words: list[str], text: str) -> tuple[Extent, ...] | None:
+    """Where the words lie in the text, if they are all of it but its white space."""
+    extents, at = [], 0
+    for word in words:
+        start = text.find(word, at)
+        if start < 0 or text[at:start].strip():
+            return None
+        at = start + len(word)
+        extents.append((start, at))
+    return None if text[at:].strip() else tuple(extents)
+
+
+def _labelled(record: Record, tags: Any, spans: Any, labeller: Labeller) -> Record:
+    if tags is None:
+        return labeller.with_offsets(record, spans or ())
+    tags = tags.split() if isinstance(tags, str) else [str(tag).strip() for tag in tags]
+    tagged = labeller.with_tags(record, tags)
+    if spans is None:
+        return tagged
+    spanned, extents = labeller.with_offsets(record, spans), record.extents or ()
+    if to_words(spanned.spans or (), extents) != to_words(tagged.spans or (), extents):
+        raise InputError("the spans and the tags disagree; remove whichever is out of date")
+    return spanned
+
+
+def _is_strings(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _is_spans(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(
+        isinstance(item, Mapping | list | tuple) for item in value
+    )
+
+
+def _is_tags(value: Any, words: list[str] | None, text: str | None) -> bool:
+    """A `label` may as well be a class for the whole text, which is just another field."""
+    if isinstance(value, str):
+        value = value.split()
+    elif not isinstance(value, list | tuple) or any(isinstance(v, Mapping | list) for v in value):
+        return False
+    elif words is not None:
+        return bool(value) or not words
+    return any(looks_like_tag(str(tag)) for tag in value) and (
+        len(value) > 1 or len(words or (text or "").split()) == 1
+    )

@@ -1,0 +1,160 @@
+"""CSV and TSV with one text a row."""
+
+import ast
+import csv
+import json
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from tempfile import TemporaryFile
+from typing import Any, TextIO
+
+from episodes.errors import InputError, listing
+from episodes.files import TextFile
+from episodes.formats.labelling import Labeller
+from episodes.formats.options import ReadOptions
+from episodes.formats.rows import (
+    SPAN_NAMES,
+    TAG_NAMES,
+    TEXT_NAMES,
+    WORD_NAMES,
+    find_name,
+    plain_name,
+    record_from_row,
+)
+from episodes.limits import RECORD_CHARACTERS
+from episodes.records import Record
+
+_SEPARATORS = ",;\t|"
+_TITLE_LINES = 20
+_LIST_NAMES = {*SPAN_NAMES, *TAG_NAMES, *WORD_NAMES}
+# A spreadsheet runs a cell that starts so, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+_OWN_COLUMNS = ("text", "mentions", "spans")
+
+
+@dataclass(frozen=True)
+class Table:
+    separator: str
+    header: tuple[str, ...]
+    header_line: int
+
+
+def detect_table(head: Sequence[str], options: ReadOptions, sure: bool) -> Table | None:
+    """The header is the widest of the first lines that names a text column."""
+    csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARACTERS))
+    wanted = [options.text_column] if options.text_column else (*TEXT_NAMES, *WORD_NAMES)
+    tables = [
+        Table(separator, _header(line, separator), number)
+        for number, line in enumerate(head[:_TITLE_LINES], 1)
+        for separator in _SEPARATORS
+        if line.strip()
+    ]
+    named = [table for table in tables if find_name(table.header, wanted)]
+    if not named:
+        if sure and tables:
+            widest = max(tables[: len(_SEPARATORS)], key=lambda table: len(table.header))
+            raise InputError(
+                f"no column named {wanted[0]!r}; choose one of {listing(widest.header)} with "
+                "--text-column, or pass --format text if each line is a text"
+            )
+        return None
+    table = max(named, key=lambda one: (any(one.header[1:]), -one.header_line, len(one.header)))
+    if sure or options.text_column:
+        return table
+    # Prose may list the word "text" too, but it does not go on in as many columns.
+    below = csv.reader(head[table.header_line :], delimiter=table.separator)
+    widths = [len(row) for row in below if row]
+    regular = widths.count(len(table.header)) > 0.8 * len(widths)
+    return table if regular and len(table.header) > 1 and all(table.header[1:]) else None
+
+
+def _header(line: str, separator: str) -> tuple[str, ...]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return tuple(cell.strip() for cell in cells)
+
+
+def read(file: TextFile, labeller: Labeller, table: Table) -> Iterator[Record]:
+    names = [name or f"column {at}" for at, name in enumerate(table.header, 1)]
+    if len(set(names)) < len(names):
+        file.line = table.header_line
+        raise InputError(f"two columns are named {max(names, key=names.count)!r}")
+    guarded = set(_OWN_COLUMNS) <= set(names)
+    lists = {*_LIST_NAMES, plain_name(labeller.options.tag_column)}
+    for cells in _rows(file, table):
+        if not any(cell.strip() for cell in cells) or tuple(cells) == table.header:
+            continue
+        if len(names) == 1:
+            cells = [table.separator.join(cells)]
+        if any(cell.strip() for cell in cells[len(names) :]):
+            raise InputError(
+                f"{len(cells)} cells, but the header has {len(names)}; "
+                f"put quotes around a text that holds {table.separator!r}"
+            )
+        row: dict[str, Any] = {}
+        for name, title, cell in zip_longest(
+            names, table.header, cells[: len(names)], fillvalue=""
+        ):
+            if guarded and cell.startswith("'") and _FORMULA.match(cell):
+                cell = cell[1:]
+            if (title or cell) and not (guarded and name == "mentions"):
+                row[name] = _as_list(cell) if plain_name(name) in lists else cell
+        yield record_from_row(row, labeller)
+
+
+def _rows(file: TextFile, table: Table) -> Iterator[list[str]]:
+    def reader(quoting: Any) -> Iterator[list[str]]:
+        lines = islice(file.lines(), table.header_line, None)
+        return csv.reader(
+            lines, delimiter=table.separator, quoting=quoting, strict=True, skipinitialspace=spaced
+        )
+
+    title = next(islice(file.lines(), table.header_line - 1, None))
+    spaced = f"{table.separator} " in title
+    quoting: int = csv.QUOTE_MINIMAL
+    try:
+        deque(reader(quoting), maxlen=0)
+    except csv.Error as error:
+        if table.separator != "\t" and len(table.header) > 1:
+            raise InputError(f"a quote is out of place or never closed ({error})") from None
+        # Here quotes need not be syntax, and since they do not pair up, they are not.
+        quoting = csv.QUOTE_NONE
+    return reader(quoting)
+
+
+def _as_list(cell: str) -> Any:
+    """A cell may hold a list as JSON, or as pandas writes one."""
+    if cell.lstrip().startswith("["):
+        for parser in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                return parser(cell.strip())
+    return cell
+
+
+def write(records: Iterable[Record], file: TextIO) -> None:
+    # The header lists the fields of every record, so the rows wait on disk until it is known.
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        names: dict[str, None] = {}
+        for record in records:
+            row = {**record.fields, "text": record.text, "mentions": None, "spans": None}
+            if record.spans is not None:
+                row["mentions"] = "; ".join(f"{span.text} ({span.label})" for span in record.spans)
+                row["spans"] = record.to_json()["spans"]
+            names |= dict.fromkeys(name for name in row if name not in _OWN_COLUMNS)
+            waiting.write(json.dumps(row, default=str) + "\n")
+        waiting.seek(0)
+        header = [*names, *_OWN_COLUMNS]
+        file.write("\ufeff")  # without it, Excel misreads UTF-8
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(_cell, header))
+        for row in map(json.loads, waiting):
+            writer.writerow(_cell(row.get(name)) for name in header)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

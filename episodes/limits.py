@@ -1,0 +1,14 @@
+"""Sizes far above real use, past which MetaL refuses at once."""
+
+from episodes.errors import InputError
+
+RECORD_CHARACTERS = 50_000_000
+TYPES = 200
+SUPPORT_WORDS = 200_000
+
+
+def check_record_length(characters: int) -> None:
+    if characters > RECORD_CHARACTERS:
+        raise InputError(
+            f"a record is longer than the limit of {RECORD_CHARACTERS:,} characters; split it"
+        )

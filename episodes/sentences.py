@@ -1,0 +1,69 @@
+"""What models see: sentences of words, labelled by spans, and episodes made of them."""
+
+import unicodedata
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeVar
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A labelled stretch, end exclusive. In a `Sentence`, it counts words."""
+
+    start: int
+    end: int
+    label: str
+    score: float | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    words: tuple[str, ...]
+    spans: tuple[Span, ...] = ()
+    io: bool = False
+    """The labels came as IO tags, which cannot separate adjacent mentions of one type."""
+
+    @property
+    def key(self) -> str:
+        return text_key("".join(self.words))
+
+    def keeping(self, types: Iterable[str]) -> Self:
+        """The same sentence with every other type counted as O."""
+        wanted = set(types)
+        return replace(self, spans=tuple(span for span in self.spans if span.label in wanted))
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """One task: learn `types` from `support`, and find them in `query`."""
+
+    types: tuple[str, ...]
+    support: tuple[Sentence, ...]
+    query: tuple[Sentence, ...]
+
+
+AnySpan = TypeVar("AnySpan", bound=Span)
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in letter case, spacing or how accents are encoded."""
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def count_types(sentences: Iterable[Sentence]) -> Counter[str]:
+    """Mentions of each type."""
+    return Counter(span.label for sentence in sentences for span in sentence.spans)
+
+
+def without_overlaps(by_priority: Iterable[AnySpan]) -> tuple[AnySpan, ...]:
+    """Keep each span that overlaps no earlier one, and return them in reading order."""
+    kept: list[AnySpan] = []
+    for span in by_priority:
+        at = bisect(kept, span.start, key=lambda other: other.start)
+        clear_before = at == 0 or kept[at - 1].end <= span.start
+        clear_after = at == len(kept) or span.end <= kept[at].start
+        if clear_before and clear_after:
+            kept.insert(at, span)
+    return tuple(kept)

@@ -1,0 +1,64 @@
+"""Words from text, and text from words, in any mix of scripts."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+Extent = tuple[int, int]
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc"
+_WIDE_PUNCTUATION = r"\u3001-\u303f\u30fb\uff01-\uff65"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_\u00ad]--[{_UNSPACED}]]"
+_CLITIC = rf"(?i:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?!{_LETTER})"
+# Clitics and punctuation stand alone, as they do in the corpora that models learn from.
+_WORD = regex.compile(
+    rf"""
+      (?<=\p{{L}}) {_CLITIC}
+    | (?: [A-Za-z]\. ){{2,}} (?!{_LETTER})                          # U.S.
+    | {_LETTER}+? (?= (?i:n['\u2019]t) (?!{_LETTER}) )              # the "do" of "don't"
+    | {_LETTER}+ (?: (?: (?<=\d)[.,:](?=\d)                         # 3.5, 1,000, 12:30
+                       | (?!{_CLITIC}) ['\u2019] ) {_LETTER}+ )*    # O'Brien
+    | (?![\s\p{{Cc}}\u200b\ufeff]) \X                               # a Chinese character, an emoji
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
+_TAKES_NO_SPACE = regex.compile(rf"[{_UNSPACED}{_WIDE_PUNCTUATION}]")
+_PART_OF_TOKEN = regex.compile(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+")
+
+
+def find_words(text: str, start: int, end: int) -> Iterator[Extent]:
+    """Where the words of `text[start:end]` lie. A Chinese or Japanese character is a word."""
+    return (match.span() for match in _WORD.finditer(text, start, end))
+
+
+def words_of_token(text: str, start: int, end: int) -> list[Extent]:
+    """A given token is one word, unless it is blank or holds spaces or Chinese characters."""
+    token = text[start:end]
+    if token.isalnum() and (token.isascii() or not _UNSPACED_CHARACTER.search(token)):
+        return [(start, end)]
+    return [match.span() for match in _PART_OF_TOKEN.finditer(text, start, end)]
+
+
+def join_words(words: Sequence[str]) -> tuple[str, list[Extent]]:
+    """The words as text, and where each lies in it. Chinese and Japanese take no spaces."""
+    parts: list[str] = []
+    extents: list[Extent] = []
+    at, previous = 0, ""
+    for word in words:
+        if extents and (word.isascii() or not _joined(previous, word)):
+            parts.append(" ")
+            at += 1
+        parts.append(word)
+        extents.append((at, at + len(word)))
+        at, previous = at + len(word), word
+    return "".join(parts), extents
+
+
+def well_formed(text: str) -> str:
+    """Half of an emoji, as cut-off tweets hold, becomes "?": no tokeniser accepts it."""
+    return text.encode(errors="replace").decode()
+
+
+def _joined(left: str, right: str) -> bool:
+    return bool(_TAKES_NO_SPACE.match(left[-1:]) and _TAKES_NO_SPACE.match(right))
