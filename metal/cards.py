@@ -1,0 +1,49 @@
+"""The README that is saved with each model and tagger."""
+
+from collections.abc import Mapping
+
+from metal.config import Config
+from metal.history import History
+
+
+def model_card(config: Config, history: History) -> str:
+    return f"""# MetaL model
+
+A meta-trained CNN-CNN-LSTM that knows no task yet. Give it one with
+`metal adapt LABELS --model THIS_FOLDER --out TAGGER`.
+
+{_origin(config, history)}"""
+
+
+def tagger_card(config: Config, history: History, support: Mapping[str, int]) -> str:
+    types = "\n".join(f"- `{name}`: {count} labelled mentions" for name, count in support.items())
+    return f"""# MetaL tagger
+
+Tag text with `metal tag THIS_FOLDER INPUT`. It was adapted to these types:
+
+{types}
+
+{_origin(config, history)}"""
+
+
+def _origin(config: Config, history: History) -> str:
+    words = config.words
+    tuned = "" if history.dev_f1 is None else f", the best on dev types (F1 {history.dev_f1:.1f})"
+    credits = {corpus.path: corpus.credit for corpus in (*config.data.train, *config.data.dev)}
+    corpora = "\n".join(
+        f"- `{corpus.name}` ({corpus.role}, {len(corpus.fingerprints):,} sentences). "
+        f"{credits.get(corpus.name) or ''}\n  Types: {', '.join(corpus.types)}"
+        for corpus in history.corpora
+    )
+    return f"""## Meta-training
+
+- Learner: {config.learner.name}; the weights of step {history.step:,}{tuned}.
+- Word vectors: {words.kind}, from `{words.encoder}` at `{words.revision}`, which is loaded by name.
+- `config.yaml` has the whole recipe.
+
+## Data
+
+A score on these types or sentences is not a few-shot score.
+
+{corpora}
+"""

@@ -1,0 +1,87 @@
+"""The `metal` command. Commands only parse, call the API and print; torch loads when needed."""
+
+import logging
+import os
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from episodes.errors import InputError
+from episodes.formats.terminal import inert
+from metal.cli import data, models
+from metal.progress import console
+
+app = typer.Typer(
+    help="Few-shot sequence labelling: meta-train, choose what to label, adapt, tag.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    models.demo,
+    models.train,
+    data.episodes,
+    models.evaluate,
+    models.select,
+    models.adapt,
+    models.tag,
+    data.convert,
+    data.stats,
+    models.cache,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if show_version:
+        print(version("metal-tagger"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else None)
+
+
+def _say(message: str, style: str | None) -> None:
+    console.print(
+        inert(" ".join(message.splitlines())),
+        style=style,
+        markup=False,
+        emoji=False,
+        highlight=False,
+        soft_wrap=True,
+    )
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit status: 2 for bad input, with a one-line cause."""
+    for package in ("metal", "episodes"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.level = [_Messages()], logging.INFO
+    try:
+        return app(arguments, prog_name="metal", standalone_mode=False) or 0
+    except InputError as error:
+        cause = str(error)
+    except typer.TyperException as error:
+        cause = error.format_message()
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    _say(f"Error: {cause}", "red")
+    return 2
+
+
+def main() -> None:
+    # Leaving by an exception, as Ctrl-C does, removes any half-written draft.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    sys.exit(run())

@@ -1,0 +1,224 @@
+"""Commands that train or use a model."""
+
+import json
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import metal
+from episodes import InputError, Record, Scheme, read_episodes, stream
+from episodes.errors import listing
+from episodes.files import writing
+from metal.cli import options, output
+from metal.cli.options import Reading, check_output, chosen_types, with_reading
+from metal.progress import progress_bar
+
+if TYPE_CHECKING:
+    from metal.config import Config
+    from metal.tracking import Tracker
+
+log = logging.getLogger(__name__)
+
+
+def demo(
+    out: Annotated[
+        str | None, Option(metavar="FOLDER", help="Keep the model, the tagger and the data here.")
+    ] = None,
+    device: options.Device = "auto",
+) -> None:
+    """Run the whole loop on a small built-in corpus."""
+    from metal.demo import run
+
+    run(out, device)
+
+
+def train(
+    config: Annotated[
+        str, Argument(metavar="CONFIG", help="A YAML file, or a bundled recipe's name.")
+    ],
+    overrides: Annotated[
+        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Such as train.steps=500.")
+    ] = None,
+    *,
+    out: Annotated[str, Option(metavar="MODEL", help="The folder to write.")],
+    resume: Annotated[bool, Option("--resume", help="Go on from MODEL.checkpoint.")] = False,
+    device: options.Device = "auto",
+) -> None:
+    """Meta-train a model on seen types."""
+    history = metal.train(config, overrides or (), out=out, resume=resume, device=device).history
+    score = (
+        "" if history.dev_f1 is None else f" (dev F1 {history.dev_f1:.1f} at step {history.step})"
+    )
+    print(f"Saved the model to {out}{score}")
+
+
+@with_reading
+def evaluate(
+    folder: Annotated[str, Argument(metavar="MODEL|TAGGER")],
+    *,
+    episodes: Annotated[
+        str | None, Option(metavar="FILE", help="Episodes to score a model on.")
+    ] = None,
+    data: Annotated[
+        str | None, Option(metavar="FILE", help="Labelled text to score a tagger on.")
+    ] = None,
+    predictions: Annotated[
+        str | None, Option(metavar="FILE", help="Write each episode's BIO tags here.")
+    ] = None,
+    inner_steps: options.InnerSteps = None,
+    as_json: options.AsJson = False,
+    wandb: options.Wandb = False,
+    device: options.Device = "auto",
+    reading: Reading,
+) -> None:
+    """Score a model on episodes, or a tagger on labelled text."""
+    if (episodes is None) == (data is None):
+        raise InputError("give either --episodes FILE, for a model, or --data FILE, for a tagger")
+    if data is not None and (predictions is not None or inner_steps is not None):
+        raise InputError(
+            "--predictions and --inner-steps go with --episodes; `metal tag` tags a file"
+        )
+    check_output(predictions, episodes)
+    from metal.loading import load_as
+
+    if episodes is not None:
+        tasks = read_episodes(episodes)
+        model = load_as(metal.Model, folder, device)
+        model = model if inner_steps is None else model.with_inner_steps(inner_steps)
+        result, config = model.evaluate(tasks), model.config
+    else:
+        tagger = load_as(metal.Tagger, folder, device)
+        result, config = tagger.evaluate(stream(data, **reading)), tagger.config
+    if predictions is not None:
+        with writing(predictions) as file:
+            file.writelines(json.dumps(tags) + "\n" for tags in result.predictions)
+    output.report_overlap(result)
+    if as_json:
+        output.print_json(result.to_json())
+    else:
+        output.print_evaluation(result)
+    if wandb:
+        with _tracking("evaluate", config) as tracker:
+            tracker.log_scores("test", result.scores)
+            tracker.log({"test/words_per_second": result.words_per_second})
+
+
+@with_reading
+def select(
+    pool: Annotated[
+        str, Argument(metavar="POOL", help="Text to choose from. Its labels are never read.")
+    ],
+    *,
+    model: options.ModelPath,
+    types: options.TypeNames = None,
+    ontology: options.Ontology = None,
+    labelled: Annotated[str | None, Option(metavar="FILE", help="What is labelled so far.")] = None,
+    strategy: Annotated[str, Option(help="bald, top-bald or random.")] = "bald",
+    count: Annotated[int | None, Option(min=1, help="Sentences to choose. By default, 10.")] = None,
+    words: Annotated[int | None, Option(min=1, help="Or: the most words to choose.")] = None,
+    seed: options.Seed = 0,
+    out: options.OutOrPrint = None,
+    to: options.To = None,
+    device: options.Device = "auto",
+    reading: Reading,
+) -> None:
+    """Choose the sentences most worth labelling, best first."""
+    check_output(out, pool, labelled, ontology)
+    asked, records = chosen_types(types, ontology), stream(pool, **reading, labels=False)
+    known = () if labelled is None else stream(labelled)
+    from metal.loading import load_as
+
+    chooser = load_as(metal.Model, model, device)
+    picks = chooser.select(
+        records, asked, known, count=count, words=words, strategy=strategy, seed=seed
+    )
+    output.put_records(picks, out, to)
+    log.info("Chose %d sentences", len(picks))
+
+
+@with_reading
+def adapt(
+    support: Annotated[
+        str | None,
+        Argument(metavar="[SUPPORT]", help="Labelled text. Without it, names alone are used."),
+    ] = None,
+    *,
+    model: options.ModelPath,
+    out: Annotated[str, Option(metavar="TAGGER", help="The folder to write.")],
+    types: options.TypeNames = None,
+    ontology: options.Ontology = None,
+    inner_steps: options.InnerSteps = None,
+    wandb: options.Wandb = False,
+    device: options.Device = "auto",
+    reading: Reading,
+) -> None:
+    """Make a tagger for new types from a few labelled sentences."""
+    asked = chosen_types(types, ontology)
+    labelled = () if support is None else stream(support, **reading)
+    from metal.loading import load_as
+    from metal.storage import check_destination
+
+    check_destination(out, "tagger")
+    base = load_as(metal.Model, model, device)
+    base = base if inner_steps is None else base.with_inner_steps(inner_steps)
+    started = time.perf_counter()
+    tagger = base.adapt(labelled, asked)
+    seconds = time.perf_counter() - started
+    tagger.save(out)
+    mentions = listing(f"{name} {count}" for name, count in tagger.support.items())
+    log.info("Saved the tagger to %s. Labelled mentions: %s", out, mentions)
+    if wandb:
+        with _tracking("adapt", tagger.config) as tracker:
+            tracker.log_table("adapt/per_type", ("type", "mentions"), tagger.support.items())
+            tracker.log({"adapt/seconds": seconds, "adapt/mentions": sum(tagger.support.values())})
+
+
+@with_reading
+def tag(
+    tagger: Annotated[str, Argument(metavar="TAGGER", help="A folder that `metal adapt` wrote.")],
+    source: options.Input,
+    *,
+    out: options.OutOrPrint = None,
+    to: options.To = None,
+    to_scheme: options.ToScheme = Scheme.BIO,
+    device: options.Device = "auto",
+    reading: Reading,
+) -> None:
+    """Find a tagger's types in text."""
+    check_output(out, source)
+    records = stream(source, **reading, labels=False)
+    from metal.loading import load_as
+
+    tagged = load_as(metal.Tagger, tagger, device).stream(records)
+    output.put_records(tagged if out in (None, "-") else _counted(tagged), out, to, to_scheme)
+
+
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Delete the cached features.")] = False,
+) -> None:
+    """Show where the feature cache is and how large, or clear it."""
+    from metal.words.cache import FeatureCache
+
+    features = FeatureCache()
+    if clear:
+        features.clear()
+    print(f"{features.path}: {features.size / 1e9:.2f} GB of at most {features.cap / 1e9:g}")
+
+
+def _counted(records: Iterable[Record]) -> Iterator[Record]:
+    with progress_bar("Tagging records") as advance:
+        for record in records:
+            yield record
+            advance(1)
+
+
+def _tracking(job: str, config: "Config") -> AbstractContextManager["Tracker"]:
+    from metal.config import WandbConfig
+    from metal.tracking import tracking
+
+    # A model from someone else must not send this user's run to its maker's project.
+    return tracking(job, config.model_dump(mode="json"), WandbConfig())

@@ -1,0 +1,102 @@
+"""Results on standard output."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from episodes.errors import listing
+from episodes.formats import terminal
+from episodes.records import Record
+from episodes.summary import MOST_WAYS
+from episodes.writing import write
+
+if TYPE_CHECKING:
+    from metal.evaluation import Evaluation
+
+log = logging.getLogger(__name__)
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    print(json.dumps(value))
+
+
+def put_records(
+    records: Iterable[Record], out: str | None, to: str | None, scheme: str = "bio"
+) -> None:
+    """Highlighted for a person at a terminal; otherwise in a format that programs read."""
+    if out is None and to is None and sys.stdout.isatty():
+        terminal.show(records, Console())
+    else:
+        write(records, out or "-", to, scheme)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for at, title in enumerate(header):
+        table.add_column(title, justify="right" if at else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))
+    Console().print(table)
+
+
+def print_evaluation(result: "Evaluation") -> None:
+    scores = result.scores
+    print_table(
+        ("type", "precision", "recall", "F1", "mentions"),
+        (
+            (name, one.precision, one.recall, one.f1, one.gold)
+            for name, one in scores.per_type.items()
+        ),
+    )
+    pooled, (low, high) = scores.pooled, scores.f1_interval
+    print(
+        f"F1 {pooled.f1:.1f} (95% interval {low:.1f} to {high:.1f}), "
+        f"precision {pooled.precision:.1f}, recall {pooled.recall:.1f}"
+    )
+    if result.predictions:
+        print(f"Mean F1 of {len(scores.units):,} episodes: {scores.episode_mean_f1:.1f}")
+
+
+def report_overlap(result: "Evaluation") -> None:
+    for one in result.overlap:
+        log.warning(
+            "Overlap with the model's %s corpus %s: %d sentences; types: %s",
+            one["role"],
+            one["corpus"],
+            one["sentences"],
+            listing(one["types"]),
+        )
+
+
+def print_summary(summary: Mapping[str, Any]) -> None:
+    print(
+        "{records:,} records ({labelled_records:,} labelled), {sentences:,} sentences, "
+        "{words:,} words, {spans:,} spans".format_map(summary)
+    )
+    if not summary["types"]:
+        return
+    types = summary["types"].items()
+    print_table(
+        ("type", "spans", "sentences"), ((name, *counts.values()) for name, counts in types)
+    )
+    print(f"The most ways that an N-way K-shot episode can have (tried up to {MOST_WAYS}):")
+    print_table(
+        ("shots", "closed", "open", "types too rare"),
+        (
+            (task["shots"], task["closed_ways"], task["open_ways"], listing(task["too_rare"], 6))
+            for task in summary["tasks"]
+        ),
+    )
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return f"{value:,}" if isinstance(value, int) else f"{value:.1f}"
+    return terminal.inert(str(value))

@@ -1,0 +1,1 @@
+"""The CNN-CNN-LSTM and its task head."""

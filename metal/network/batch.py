@@ -1,0 +1,134 @@
+"""Sentences as tensors. Words lie end to end, so no work is spent on padding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import PackedSequence
+
+from episodes.sentences import Span
+
+LETTER_BUCKETS = 2048
+_LETTERS_PER_WORD = 12
+
+
+class Position(IntEnum):
+    """Where a word stands in a span, whatever its type."""
+
+    OUTSIDE = 0
+    BEGIN = 1
+    INSIDE = 2
+    END = 3
+    SINGLE = 4
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Which of the words belong to which sentence."""
+
+    lengths: tuple[int, ...]
+    device: torch.device
+
+    @cached_property
+    def sentence(self) -> Tensor:
+        """[words] The sentence that each word is in."""
+        return torch.repeat_interleave(torch.tensor(self.lengths, device=self.device))
+
+    @cached_property
+    def starts(self) -> Tensor:
+        """[sentences] Each one's first word."""
+        return torch.tensor((0, *self.lengths[:-1]), device=self.device).cumsum(0)
+
+    @cached_property
+    def first(self) -> Tensor:
+        """[words] Whether each word opens its sentence."""
+        return torch.zeros_like(self.sentence, dtype=torch.bool).index_fill_(0, self.starts, True)
+
+    @cached_property
+    def last(self) -> Tensor:
+        return self.first.roll(-1)
+
+    @cached_property
+    def by_time(self) -> PackedSequence:
+        """Word numbers in the order that a recurrent layer reads them."""
+        lengths = np.array(self.lengths)
+        rank = np.argsort(np.argsort(-lengths, kind="stable"))
+        step = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+        order = np.lexsort((np.repeat(rank, lengths), step))
+        sizes = torch.from_numpy(np.bincount(step))
+        return PackedSequence(torch.from_numpy(order).to(self.device), sizes)
+
+    @cached_property
+    def from_time(self) -> Tensor:
+        return self.by_time.data.argsort()
+
+    def previous(self, values: Tensor) -> Tensor:
+        """[words, width] Each word's left neighbour, or zeros at the start of a sentence."""
+        return values.roll(1, 0).masked_fill(self.first[:, None], 0)
+
+    def following(self, values: Tensor) -> Tensor:
+        return values.roll(-1, 0).masked_fill(self.last[:, None], 0)
+
+    def windows(self, values: Tensor) -> Tensor:
+        """[words, 3 * width] A linear layer over these is a convolution of width 3."""
+        return torch.cat([self.previous(values), values, self.following(values)], 1)
+
+
+@dataclass(frozen=True)
+class Batch:
+    vectors: Tensor  # [words, width], frozen
+    letters: Tensor  # [distinct words, letters], 0 for padding
+    spelling: Tensor  # [words], rows of `letters`
+    layout: Layout
+
+    @classmethod
+    def of(
+        cls, sentences: Sequence[Sequence[str]], vectors: Sequence[Tensor], device: torch.device
+    ) -> Self:
+        rows: dict[str, int] = {}
+        spelling = [rows.setdefault(word, len(rows)) for words in sentences for word in words]
+        return cls(
+            torch.cat(list(vectors)).to(device),
+            torch.from_numpy(np.array([_letters(word) for word in rows])).to(device),
+            torch.tensor(spelling, device=device),
+            Layout(tuple(map(len, sentences)), device),
+        )
+
+
+@dataclass(frozen=True)
+class Labels:
+    positions: Tensor  # [words]
+    types: Tensor  # [words], -1 outside spans
+    spans: Tensor  # [spans, 3]: start and end among all words, and type
+
+    @classmethod
+    def of(cls, spans: Sequence[Sequence[Span]], types: Sequence[str], layout: Layout) -> Self:
+        number = {name: at for at, name in enumerate(types)}
+        rows = [
+            (offset + span.start, offset + span.end, number[span.label])
+            for offset, in_sentence in zip(layout.starts.tolist(), spans, strict=True)
+            for span in in_sentence
+        ]
+        positions = np.zeros(sum(layout.lengths), np.int64)
+        word_types = np.full_like(positions, -1)
+        for start, end, kind in rows:
+            word_types[start:end] = kind
+            positions[start:end] = Position.INSIDE
+            positions[end - 1] = Position.END
+            positions[start] = Position.BEGIN if end - start > 1 else Position.SINGLE
+        arrays = (positions, word_types, np.array(rows, np.int64).reshape(-1, 3))
+        return cls(*(torch.from_numpy(array).to(layout.device) for array in arrays))
+
+
+@lru_cache(maxsize=2**16)
+def _letters(word: str) -> np.ndarray:
+    """Hashed code points, so that any script works. A long word keeps both of its ends."""
+    half = _LETTERS_PER_WORD // 2
+    kept = word if len(word) <= _LETTERS_PER_WORD else word[:half] + word[-half:]
+    codes = [1 + ord(letter) % (LETTER_BUCKETS - 1) for letter in kept]
+    return np.array(codes + [0] * (_LETTERS_PER_WORD - len(codes)))

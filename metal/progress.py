@@ -1,0 +1,36 @@
+"""Progress on standard error: a bar in a terminal, a line now and then in a log."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+log = logging.getLogger(__name__)
+console = Console(stderr=True)
+
+_SECONDS_BETWEEN_LINES = 60
+
+
+@contextmanager
+def progress_bar(title: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Yields a function to call with each amount of work done."""
+    if console.is_terminal:
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(title, total=total)
+            yield lambda amount: bar.advance(task, amount)
+        return
+
+    done, reported = 0, time.monotonic()
+
+    def advance(amount: int) -> None:
+        nonlocal done, reported
+        done += amount
+        if time.monotonic() - reported > _SECONDS_BETWEEN_LINES:
+            reported = time.monotonic()
+            log.info("%s: %s%s", title, f"{done:,}", f" of {total:,}" if total else "")
+
+    yield advance

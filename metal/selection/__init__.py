@@ -1,0 +1,1 @@
+"""Choosing which sentences to label."""

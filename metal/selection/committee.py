@@ -1,0 +1,107 @@
+"""Several models adapted to one task, and where in a pool they disagree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from episodes.sentences import Sentence
+from metal.batching import WORDS_PER_BATCH, by_words
+from metal.learners import Learner
+from metal.network.batch import Batch, Labels
+from metal.network.head import Reading
+from metal.network.support import Support
+from metal.network.tagging import Adapted
+from metal.progress import progress_bar
+from metal.selection.scores import bald, tag_probabilities
+from metal.words.vectors import WordVectors
+
+MEMBERS = 8
+DROPOUT = 0.3
+TARGET_WORDS = 2000
+
+
+@dataclass(frozen=True)
+class Round:
+    """What a strategy may know: the task so far, and a model to ask."""
+
+    learner: Learner
+    vectors: WordVectors
+    types: Mapping[str, str]
+    labelled: Sequence[Sentence]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    """BALD over a pool. Only the words of highest BALD are kept, so memory stays bounded."""
+
+    mean_bald: Tensor  # [sentences]
+    bald: Tensor  # [targets]
+    points: Tensor  # [targets, metric], of unit length
+    sentence: Tensor  # [targets]
+    covered: Tensor  # [targets], likeness to the nearest labelled word
+
+
+def committee(learner: Learner, support: Support, seed: int) -> list[Adapted]:
+    """Each member has its own weights on the support (a Bayesian bootstrap) and dropout mask."""
+    generator = torch.Generator().manual_seed(seed % 2**63)
+    members = []
+    for _ in range(MEMBERS):
+        kept = torch.rand(learner.network.metric.width, generator=generator) >= DROPOUT
+        weights = torch.empty(len(support)).exponential_(generator=generator)
+        reweighted = replace(support, weights=weights.to(support.device))
+        members.append(learner.adapt(reweighted, kept.to(support.device) / (1 - DROPOUT) ** 0.5))
+    return members
+
+
+def survey(task: Round, pool: Sequence[Sentence]) -> Survey:
+    support = Support.of(task.labelled, task.types, task.vectors)
+    leader = task.learner.adapt(support)
+    members = committee(task.learner, support, task.seed)
+    means: list[Tensor] = []
+    best: list[Tensor] = []
+    with progress_bar("Scoring the pool", len(pool)) as advance:
+        for sentences in by_words(pool, lambda one: len(one.words), WORDS_PER_BATCH):
+            batch = task.vectors.batch(sentences)
+            words = leader.network.read(batch)
+            scores = _word_bald(leader, members, batch, words, support.types)
+            found = [scores, words.points, batch.layout.sentence + sum(map(len, means))]
+            best = (
+                _highest(found)
+                if not best
+                else _highest([*map(torch.cat, zip(best, _highest(found), strict=True))])
+            )
+            means.append(torch.stack([part.mean() for part in scores.split(batch.layout.lengths)]))
+            advance(len(sentences))
+    scores, points, sentence = best
+    points = functional.normalize(points, dim=1)
+    covered = torch.zeros_like(scores)
+    for sentences in by_words(task.labelled, lambda one: len(one.words), WORDS_PER_BATCH):
+        labelled = functional.normalize(
+            leader.network.read(task.vectors.batch(sentences)).points, dim=1
+        )
+        covered = covered.maximum((points @ labelled.T).amax(1))
+    return Survey(*(part.cpu() for part in (torch.cat(means), scores, points, sentence, covered)))
+
+
+def _word_bald(
+    leader: Adapted, members: Sequence[Adapted], batch: Batch, words: Reading, types: Sequence[str]
+) -> Tensor:
+    """The decoder is autoregressive, so all members are scored along the leader's sequence."""
+    layout = batch.layout
+    positions = Labels.of(leader.decode(words, layout, types), types, layout).positions
+    probabilities = []
+    for member in members:
+        own = words if member.network.reads_like(leader.network) else member.network.read(batch)
+        type_logits, log_positions = member.score(own, positions, layout)
+        probabilities.append(tag_probabilities(log_positions.exp(), type_logits.softmax(1)))
+    return bald(torch.stack(probabilities))
+
+
+def _highest(columns: list[Tensor]) -> list[Tensor]:
+    """The rows with the highest values in the first column."""
+    rows = columns[0].topk(min(TARGET_WORDS, len(columns[0]))).indices
+    return [column[rows] for column in columns]

@@ -1,0 +1,1 @@
+"""Meta-training: corpora, episodes, the loop and its checkpoints."""

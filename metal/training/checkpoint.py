@@ -1,0 +1,86 @@
+"""All that a run needs to go on as if it had never stopped, in one atomic file."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor
+
+from episodes.errors import InputError, listing
+from episodes.files import replacing
+from metal.config import Config
+from metal.learners import Learner
+from metal.storage import FORMAT_VERSION, serialise, under
+
+# These change nothing that is learned, so a resumed run may set them anew.
+_FREE_SETTINGS: Any = {"wandb": True, "train": {"checkpoint_every"}}
+
+
+@dataclass
+class Run:
+    """Randomness is no part of it: each step seeds itself from its own number."""
+
+    config: Config
+    data_digest: str
+    learner: Learner
+    optimiser: torch.optim.Optimizer
+    step: int = 0
+    best_step: int = 0
+    best_f1: float | None = None
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+    wandb_id: str | None = None
+
+    def save(self, path: Path) -> None:
+        tensors = self.learner.state_dict(prefix="learner.")
+        tensors |= {f"best.{name}": tensor for name, tensor in self.best_weights.items()}
+        for number, state in self.optimiser.state_dict()["state"].items():
+            tensors |= {f"optimiser.{number}.{name}": tensor for name, tensor in state.items()}
+        progress = {
+            name: getattr(self, name) for name in ("step", "best_step", "best_f1", "wandb_id")
+        }
+        facts = {"identity": identity(self.config, self.data_digest), "progress": progress}
+        with replacing(path) as file:
+            file.write(serialise(tensors, {"run": json.dumps(facts)}))
+
+    def restore(self, path: Path) -> None:
+        facts, tensors = _read(path)
+        self.learner.load_state_dict(under("learner.", tensors))
+        self.best_weights = under("best.", tensors)
+        states: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in under("optimiser.", tensors).items():
+            number, name = key.split(".")
+            states[int(number)][name] = tensor
+        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": states})
+        for name, value in facts["progress"].items():
+            setattr(self, name, value)
+
+
+def identity(config: Config, data_digest: str) -> dict[str, Any]:
+    settings = config.model_dump(mode="json", exclude=_FREE_SETTINGS)
+    return {**settings, "the format": FORMAT_VERSION, "the corpora's content": data_digest}
+
+
+def check_same_run(path: Path, config: Config, data_digest: str) -> None:
+    saved = _read(path)[0]["identity"]
+    if changed := [
+        key for key, value in identity(config, data_digest).items() if saved.get(key) != value
+    ]:
+        raise InputError(
+            f"cannot resume, since {path} differs in {listing(changed)}; "
+            "repeat the first command with --resume, or delete that file to start again"
+        )
+
+
+def _read(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    try:
+        with safe_open(path, "pt") as file:
+            names = file.keys()
+            return json.loads(file.metadata()["run"]), {
+                name: file.get_tensor(name).clone() for name in names
+            }
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged ({error}); delete it to start again") from None

@@ -1,0 +1,97 @@
+"""The corpora that a config names, with seen, dev and new types kept apart."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from episodes.errors import InputError, listing, suggestion
+from episodes.formats.arrow import HUB_PREFIX
+from episodes.reading import stream
+from episodes.records import Record
+from episodes.sampler import distinct
+from episodes.segmentation import labelled_sentences
+from episodes.sentences import Sentence, count_types
+from episodes.splits import TypeSplit, without_types
+from metal.config import CorpusConfig, DataConfig
+from metal.words.cache import cache_folder
+
+log = logging.getLogger(__name__)
+
+_READ_OPTIONS = {"format", "scheme", "encoding", "text_column", "tag_column", "split", "subset"}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    config: CorpusConfig
+    sentences: list[Sentence]
+
+
+def load_corpora(data: DataConfig) -> tuple[list[Corpus], list[Corpus]]:
+    """The training and the dev corpora."""
+    if not data.train:
+        raise InputError("the config names no corpus; set data.train=FILE")
+    TypeSplit(_listed(data.train), _listed(data.dev), data.new_types)
+    dev = [_load(corpus, (*data.new_types, *_listed(data.train))) for corpus in data.dev]
+    dev_types = [name for corpus in dev for name in count_types(corpus.sentences)]
+    return [_load(corpus, (*data.new_types, *dev_types)) for corpus in data.train], dev
+
+
+def _listed(corpora: Iterable[CorpusConfig]) -> tuple[str, ...]:
+    return tuple(name for corpus in corpora for name in corpus.types or ())
+
+
+def _load(config: CorpusConfig, held_out: Iterable[str]) -> Corpus:
+    everything = distinct(labelled_sentences(_records(config)))
+    present = count_types(everything)
+    if not present:
+        raise InputError(f"{config.path} has no labelled spans")
+    for name in config.types or ():
+        if name not in present:
+            raise InputError(f"{config.path} has no type {name!r}; {suggestion(name, present)}")
+    sentences = without_types(everything, held_out)
+    if len(sentences) < len(everything):
+        shared = listing(sorted(present.keys() - count_types(sentences).keys()))
+        if not count_types(sentences):
+            raise InputError(
+                f"seen, dev and new types must differ, but {config.path} has only types that "
+                f"belong elsewhere ({shared}); list each corpus's own under `types`"
+            )
+        left_out = len(everything) - len(sentences)
+        log.info(
+            "%s: leaving out %d sentences with held-out types: %s", config.path, left_out, shared
+        )
+    if config.types:
+        sentences = [sentence.keeping(config.types) for sentence in sentences]
+    if config.max_sentences and len(sentences) > config.max_sentences:
+        # The same sample for every seed, so that runs share their cached features.
+        Random(0).shuffle(sentences)
+        del sentences[config.max_sentences :]
+    return Corpus(config, sentences)
+
+
+def _records(config: CorpusConfig) -> Iterator[Record]:
+    options, source = config.model_dump(include=_READ_OPTIONS), config.source
+    data_folder = os.environ.get("METAL_DATA")
+    for path in (Path(config.path), *([Path(data_folder, config.path)] if data_folder else [])):
+        if path.expanduser().exists():
+            return stream(path, **options)
+    if source is None:
+        return stream(config.path, **options)
+    if data_folder:
+        raise InputError(
+            f"METAL_DATA is {data_folder}, which has no {config.path}; unset it to download"
+        )
+    log.info("METAL_DATA is not set, so %s comes from %s", config.path, source.hub or source.url)
+    if source.hub:
+        return stream(HUB_PREFIX + source.hub, **source.model_dump(include=_READ_OPTIONS))
+    import pooch
+
+    try:
+        return stream(
+            pooch.retrieve(source.url, source.sha256, path=cache_folder() / "corpora"), **options
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot download {source.url}: {error}") from None
