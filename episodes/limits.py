@@ -3,6 +3,7 @@
 from episodes.errors import InputError
 
 RECORD_CHARACTERS = 50_000_000
+DISTINCT_TAGS = 5000
 TYPES = 200
 SUPPORT_WORDS = 200_000
 

@@ -138,7 +138,11 @@ def _from_file(path: Path, name: str, options: ReadOptions) -> Iterator[Record]:
         return
     file, labeller = TextFile(path, name, options.encoding), Labeller(options)
     with file.located():
-        yield from (replace(record, source=name) for record in _parse(file, labeller))
+        record = None
+        for record in _parse(file, labeller):
+            yield replace(record, source=name)
+    if record is None:
+        log.warning("%s holds no records", name)
     labeller.report(name)
 
 

@@ -77,7 +77,7 @@ def detect_columns(head: Sequence[str], options: ReadOptions, sure: bool) -> Col
     values = [
         [row[at] for row in (body if header else regular) if at < len(row)] for at in range(width)
     ]
-    tagged = [at for at in range(width) if _share_of_tags(values[at]) >= 0.25]
+    tagged = [at for at in range(width) if _holds_tags(values[at])]
 
     def named(names: Sequence[str]) -> int | None:
         name = find_name(header, names)
@@ -136,21 +136,26 @@ def _header_line(rows: list[list[str]], options: ReadOptions) -> int:
     names = {
         plain_name(name) for name in (*WORD_NAMES, *TAG_NAMES, *chosen) if not name.isdecimal()
     }
+    prefixed = any(looks_like_tag(cell) and len(cell) > 1 for row in rows for cell in row)
     found = 0
     for number, row in enumerate(rows[:_TITLE_LINES], 1):
         if any(map(looks_like_tag, row)):
             break
-        if len(row) > 1 and not row[0].startswith("# ") and names & set(map(plain_name, row)):
+        known = (
+            0 if len(row) < 2 or row[0].startswith("# ") else len(names & {*map(plain_name, row)})
+        )
+        if known > 1:
+            return number
+        # Where tags are plain names, "word" beside one of them is data.
+        if known and (prefixed or len(row) > 2):
             found = number
-            if len(names & set(map(plain_name, row))) > 1:
-                break
     return found
 
 
-def _share_of_tags(values: list[str]) -> float:
-    return sum(looks_like_tag(value) and " B-" not in value for value in values) / max(
-        len(values), 1
-    )
+def _holds_tags(values: list[str]) -> bool:
+    tags = [value for value in values if looks_like_tag(value) and " B-" not in value]
+    # "e-mail" and "U-Bahn" have the shape of tags, but real ones come with O or B.
+    return len(tags) >= 0.25 * len(values) and any(tag[0] in "OoBbI" for tag in tags)
 
 
 def _chosen(name: str | None, header: Sequence[str], width: int, default: int | None) -> int | None:

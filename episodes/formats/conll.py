@@ -75,7 +75,9 @@ def _rows(file: TextFile, columns: Columns) -> Iterator[Row | None]:
                 yield None
             count = int(cells[columns.counter])
         at_start = False
-        yield file.line, cells[columns.word], "" if columns.tag is None else cells[columns.tag]
+        word, tag = cells[columns.word], "" if columns.tag is None else cells[columns.tag]
+        if word or tag:
+            yield file.line, word, tag
 
 
 def _cells(line: str, columns: Columns) -> list[str]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from episodes import limits
 from episodes.errors import InputError
 from episodes.formats.options import ReadOptions
 from episodes.records import Record, to_characters
@@ -29,6 +30,7 @@ class Labeller:
         self.options = options
         self.notes: Counter[str] = Counter()
         self._tags: set[str] = set()
+        self._expected: set[str] = set()
         self._scheme = Scheme(options.scheme) if options.scheme else None
 
     def expect(self, tags: Iterable[str]) -> None:
@@ -36,7 +38,7 @@ class Labeller:
         tags = {tag for tag in tags if not is_outside(tag)}
         if tags and not self._scheme:
             with suppress(InputError):  # raised again at the line that is at fault
-                self._scheme, self._tags = detect_scheme(tags), tags
+                self._scheme, self._expected = detect_scheme(tags), tags
             self._scheme = self._scheme or Scheme.BIO
 
     def check_tag(self, tag: str) -> None:
@@ -56,9 +58,14 @@ class Labeller:
                 f"the tag {tag!r} has no prefix, unlike others in the file; correct it, "
                 "or pass --scheme io if every tag is a plain type name"
             )
-        if self._scheme is Scheme.IO and not self.options.scheme:
-            detect_scheme(self._tags | {tag})
+        if self._scheme is Scheme.IO and prefix and not self.options.scheme:
+            detect_scheme(self._expected | self._tags | {tag})
         self._tags.add(tag)
+        if len(self._tags) > limits.DISTINCT_TAGS:
+            raise InputError(
+                f"over the limit of {limits.DISTINCT_TAGS:,} different tags; "
+                "if this column holds no tags, pass --tag-column or --format text"
+            )
 
     def with_tags(self, record: Record, tags: Sequence[str]) -> Record:
         extents = record.extents or ()

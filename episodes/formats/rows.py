@@ -154,7 +154,7 @@ def _is_tags(value: Any, words: list[str] | None, text: str | None) -> bool:
     elif not isinstance(value, list | tuple) or any(isinstance(v, Mapping | list) for v in value):
         return False
     elif words is not None:
-        return bool(value) or not words
+        return bool(value) or not words or text is None
     return any(looks_like_tag(str(tag)) for tag in value) and (
         len(value) > 1 or len(words or (text or "").split()) == 1
     )

@@ -83,6 +83,7 @@ def read(file: TextFile, labeller: Labeller, table: Table) -> Iterator[Record]:
         file.line = table.header_line
         raise InputError(f"two columns are named {max(names, key=names.count)!r}")
     guarded = set(_OWN_COLUMNS) <= set(names)
+    unguard = _unguarded if guarded else str
     lists = {*_LIST_NAMES, plain_name(labeller.options.tag_column)}
     for cells in _rows(file, table):
         if not any(cell.strip() for cell in cells) or tuple(cells) == table.header:
@@ -98,10 +99,8 @@ def read(file: TextFile, labeller: Labeller, table: Table) -> Iterator[Record]:
         for name, title, cell in zip_longest(
             names, table.header, cells[: len(names)], fillvalue=""
         ):
-            if guarded and cell.startswith("'") and _FORMULA.match(cell):
-                cell = cell[1:]
             if (title or cell) and not (guarded and name == "mentions"):
-                row[name] = _as_list(cell) if plain_name(name) in lists else cell
+                row[unguard(name)] = _as_list(cell) if plain_name(name) in lists else unguard(cell)
         yield record_from_row(row, labeller)
 
 
@@ -123,6 +122,10 @@ def _rows(file: TextFile, table: Table) -> Iterator[list[str]]:
         # Here quotes need not be syntax, and since they do not pair up, they are not.
         quoting = csv.QUOTE_NONE
     return reader(quoting)
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _as_list(cell: str) -> Any:

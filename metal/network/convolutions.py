@@ -13,7 +13,7 @@ _LETTER_WIDTH = 16
 class CharacterCNN(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.embed = nn.Embedding(LETTER_BUCKETS, _LETTER_WIDTH, padding_idx=0)
+        self.embed = nn.Embedding(LETTER_BUCKETS, _LETTER_WIDTH)
         self.convolve = nn.Conv1d(_LETTER_WIDTH, width, kernel_size=3, padding=1)
         # Letters that training never meets keep these values, so they must stay quiet.
         with torch.no_grad():
@@ -21,8 +21,9 @@ class CharacterCNN(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """[words, width], computed once for each distinct word."""
-        maps = self.convolve(self.embed(batch.letters).transpose(1, 2)).relu()
-        pooled: Tensor = (maps * (batch.letters > 0)[:, None]).amax(2)
+        real = (batch.letters > 0)[:, None]
+        maps = self.convolve(self.embed(batch.letters).transpose(1, 2) * real).relu()
+        pooled: Tensor = (maps * real).amax(2)
         return pooled.index_select(0, batch.spelling)
 
 

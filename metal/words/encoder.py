@@ -23,11 +23,7 @@ def pin_revision(config: WordsConfig) -> WordsConfig:
     """Fix the encoder's version, since a model is only right on the features it learned from."""
     folder = Path(config.encoder).expanduser()
     if folder.is_dir():
-        digest = hashlib.sha256()
-        for path in sorted(path for path in folder.iterdir() if path.is_file()):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        pinned = {"encoder": str(folder.resolve()), "revision": digest.hexdigest()}
+        pinned = {"encoder": str(folder.resolve()), "revision": _digest(folder)}
     else:
         from huggingface_hub import hf_hub_download
 
@@ -35,6 +31,14 @@ def pin_revision(config: WordsConfig) -> WordsConfig:
             snapshot = hf_hub_download(config.encoder, "config.json", revision=config.revision)
         pinned = {"revision": Path(snapshot).parent.name}
     return config.model_copy(update=pinned)
+
+
+def _digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.glob("[!.]*") if path.is_file()):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 @contextmanager
@@ -120,6 +124,9 @@ class Encoder:
     def _tokenizer(self) -> Any:
         from transformers import AutoTokenizer
 
+        folder = Path(self.config.encoder)
+        if folder.is_absolute() and _digest(folder) != self.config.revision:
+            raise InputError(f"the encoder in {folder} has changed or gone since training")
         return self._load(AutoTokenizer)
 
     @cached_property

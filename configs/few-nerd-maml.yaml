@@ -1,0 +1,4 @@
+# Few-NERD INTER with first-order MAML. It shares its cached features with few-nerd.yaml.
+extends: few-nerd
+learner:
+  name: maml

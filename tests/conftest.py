@@ -1,0 +1,102 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# A fraction of the demo's recipe: real MiniLM features, a few seconds of training.
+QUICK = ["train.steps=120", "network.width=48", "wandb.mode=disabled"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    """Nothing that a test does reaches the user's caches, wandb account or any tracker."""
+    home = tmp_path_factory.mktemp("environment")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("WANDB_")]:
+            patch.delenv(name)
+        for name in ("METAL_CACHE", "HF_DATASETS_CACHE", "NETRC", "WANDB_DIR"):
+            patch.setenv(name, str(home / name))
+        for name in ("WANDB_CONFIG_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR"):
+            patch.setenv(name, str(home / name))
+        patch.delenv("METAL_CACHE_GB", raising=False)
+        patch.setenv("WANDB_ERROR_REPORTING", "false")
+        patch.setenv("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+        yield
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if not os.environ.get("METAL_DATA"):
+        pytest.skip("METAL_DATA does not name the folder of public corpora")
+    return Path(os.environ["METAL_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def demo():
+    import metal
+    from metal.demo import FOLDER, TYPES
+
+    return SimpleNamespace(
+        folder=FOLDER,
+        recipe=FOLDER / "recipe.yaml",
+        types=TYPES,
+        pool=metal.read(FOLDER / "pool.jsonl"),
+        test=metal.read(FOLDER / "test.jsonl"),
+    )
+
+
+@pytest.fixture(scope="session")
+def train(demo, tmp_path_factory):
+    """Trains once for each set of overrides, and returns the model's folder."""
+    import metal
+
+    folders = {}
+
+    def trained(*overrides):
+        if overrides not in folders:
+            folders[overrides] = tmp_path_factory.mktemp("model")
+            metal.train(demo.recipe, [*QUICK, *overrides], out=folders[overrides])
+        return folders[overrides]
+
+    return trained
+
+
+@pytest.fixture(scope="session")
+def model(train):
+    import metal
+
+    return metal.load(train())
+
+
+@pytest.fixture(scope="session")
+def tagger(model, demo):
+    return model.adapt(demo.pool[:16], demo.types)
+
+
+@pytest.fixture(scope="session")
+def tagger_folder(tagger, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tagger")
+    tagger.save(folder)
+    return folder
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs `metal` in this process, in an empty folder."""
+    from metal.cli import run
+
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments, status=0):
+        capsys.readouterr()
+        code = run([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return SimpleNamespace(out=out, err=err)
+
+    return command

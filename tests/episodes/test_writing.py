@@ -1,0 +1,135 @@
+import csv
+import io
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.console import Console
+
+from episodes import InputError, Record, Records, Scheme, Span, labelled_sentences, read, write
+from episodes.formats import terminal
+from episodes.schemes import merge_adjacent, spans_from_tags
+
+LABELS = ["city", "art-film", "人名"]
+texts = st.one_of(st.text(min_size=1), st.text("a '=+\",;\t\r\n😀杭\u0301", min_size=1))
+tokens = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=4)
+
+
+@st.composite
+def text_records(draw):
+    text = draw(texts.filter(str.strip))
+    offsets = st.integers(0, len(text))
+    spans = draw(st.lists(st.builds(Span, offsets, offsets, st.sampled_from(LABELS))))
+    return Record(text) if draw(st.booleans()) else Record(text).with_spans(spans)
+
+
+@st.composite
+def word_records(draw):
+    tag = st.sampled_from(["O", *(f"{prefix}-{label}" for prefix in "BI" for label in LABELS)])
+    words, tags = zip(*draw(st.lists(st.tuples(tokens, tag), min_size=1, max_size=8)), strict=True)
+    return Record.from_words(words, spans_from_tags(tags))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("written")
+
+
+@pytest.mark.parametrize(
+    ("name", "to"),
+    [("a.jsonl", None), ("a.jsonl.gz", None), ("a.csv", None), ("a.json", "label-studio")],
+)
+@given(records=st.lists(text_records() | word_records(), min_size=1, max_size=3))
+def test_any_text_and_its_spans_round_trip(folder, name, to, records):
+    write(records, folder / name, to)
+    assert [(one.text, one.spans) for one in read(folder / name)] == [
+        (one.text, one.spans) for one in records
+    ]
+
+
+@pytest.mark.parametrize("scheme", Scheme)
+@given(records=st.lists(word_records(), min_size=1, max_size=3))
+def test_words_round_trip_through_conll_in_every_scheme(folder, scheme, records):
+    write(records, folder / "a.conll", scheme=scheme)
+    for before, after in zip(records, read(folder / "a.conll"), strict=True):
+        assert after.tokens == before.tokens
+        assert after.spans == (
+            merge_adjacent(before.spans, before.text) if scheme == "io" else before.spans
+        )
+
+
+def test_raw_text_keeps_its_spans_in_conll(tmp_path):
+    record = Record("From 1998-99. 在杭州。").with_spans(
+        [Span(10, 12, "year"), Span(15, 17, "city")]
+    )
+    write([record], tmp_path / "a.conll")
+    assert list(labelled_sentences(read(tmp_path / "a.conll"))) == list(
+        labelled_sentences([record])
+    )
+
+
+def test_half_an_emoji_survives_json(tmp_path):
+    write([Record("cut \ud83d")], tmp_path / "a.jsonl")
+    assert read(tmp_path / "a.jsonl")[0].text == "cut \ud83d"
+
+
+def test_no_csv_cell_is_a_formula_and_late_fields_get_a_column(tmp_path):
+    first = Record("=1+1").with_spans([Span(0, 4, "x")])
+    write([first, Record("@a", fields={"+note": " -2", "n": -2})], tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, one, two = csv.reader(file)
+    assert header == ["'+note", "n", "text", "mentions", "spans"]
+    assert one[2:4] == ["'=1+1", "'=1+1 (x)"]
+    assert two[:3] == ["' -2", "-2", "'@a"]
+    assert read(tmp_path / "a.csv")[1].fields["+note"] == " -2"
+
+
+MARKUP = '<script>alert(1)</script> [red]x[/red] :smile: \x1b[2J &amp; "'
+MARKED = Record(MARKUP).with_spans([Span(0, 8, '"><img src=x>')])
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = {}, ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags[tag] = dict(attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_text_stays_text_in_a_page_and_a_notebook(tmp_path):
+    write([MARKED], tmp_path / "a.html")
+    for html in (
+        (tmp_path / "a.html").read_text(),
+        Records([MARKED])._repr_html_(),
+        MARKED._repr_html_(),
+    ):
+        page = Page(html)
+        assert MARKUP in page.text
+        assert not {"script", "img"} & page.tags.keys()
+        assert page.tags["mark"]["data-label"] == '"><img src=x>'
+
+
+def test_text_stays_text_in_a_terminal():
+    screen = io.StringIO()
+    terminal.show([MARKED], Console(file=screen, force_terminal=True, color_system="standard"))
+    assert "[red]x[/red] :smile:" in screen.getvalue()
+    assert "\x1b[2J" not in screen.getvalue()
+    assert "\x1b[1;36m[<script>]" in screen.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.conll", "a.html"])
+def test_a_failure_leaves_the_old_output_whole(tmp_path, name):
+    def failing():
+        yield from [Record("a")] * 10_000
+        raise InputError("bad line")
+
+    (tmp_path / name).write_text("old")
+    with pytest.raises(InputError, match="bad line"):
+        write(failing(), tmp_path / name)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]

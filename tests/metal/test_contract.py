@@ -1,0 +1,102 @@
+"""What every kind of model promises."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+
+import metal
+from episodes import Sampler, Span, labelled_sentences
+
+MAML = ("learner.name=maml", "learner.steps=2", "learner.warm_up=0.9")
+KINDS = {
+    "prototypical": (),
+    "static": ("words.kind=static",),
+    "maml": MAML,
+    "maml, second order, all parts": (
+        *MAML,
+        "learner.order=2",
+        "learner.adapt=[characters, context, decoder, metric, head]",
+    ),
+    "learn2learn maml": (*MAML, "learner.engine=learn2learn"),
+    "learn2learn meta-sgd": (*MAML, "learner.engine=learn2learn-meta-sgd"),
+}
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def folder(request, train):
+    return train(*KINDS[request.param])
+
+
+@pytest.fixture(scope="module")
+def model(folder):
+    return metal.load(folder)
+
+
+@pytest.fixture(scope="module")
+def tagger(model, demo):
+    return model.adapt(demo.pool[:16], demo.types)
+
+
+def assert_same(one, other, tolerance=2e-3):
+    assert one == other
+    scores = [[span.score for record in side for span in record.spans] for side in (one, other)]
+    assert scores[0]
+    assert scores[0] == pytest.approx(scores[1], abs=tolerance)
+
+
+def test_it_learns_new_types_and_gains_from_examples(model, tagger, demo):
+    names_alone = model.adapt(types=demo.types).evaluate(demo.test).f1
+    assert tagger.evaluate(demo.test).f1 > max(names_alone + 10, 45)
+
+
+def test_a_saved_tagger_predicts_the_same_without_its_model(folder, demo, tmp_path):
+    shutil.copytree(folder, tmp_path / "model")
+    tagger = metal.load(tmp_path / "model").adapt(demo.pool[:16])
+    tagger.save(tmp_path / "tagger")
+    shutil.rmtree(tmp_path / "model")
+    assert_same(metal.load(tmp_path / "tagger").tag(demo.test), tagger.tag(demo.test), 0)
+
+
+def test_a_text_is_tagged_the_same_alone_and_in_a_batch(tagger, demo):
+    assert_same([tagger.tag(record.text)[0] for record in demo.test], tagger.tag(demo.test))
+
+
+def test_the_order_of_types_and_of_the_support_does_not_matter(model, tagger, demo):
+    backwards = model.adapt(demo.pool[:16][::-1], demo.types[::-1])
+    assert_same(backwards.tag(demo.test), tagger.tag(demo.test))
+    picks = [model.select(demo.pool, types, count=4) for types in (demo.types, demo.types[::-1])]
+    assert picks[0] == picks[1]
+
+
+def test_adapting_and_selecting_change_neither_the_model_nor_the_random_state(model, demo):
+    before = {name: tensor.clone() for name, tensor in model.learner.state_dict().items()}
+    random_state = torch.get_rng_state()
+    model.adapt(demo.pool[:8])
+    model.select(demo.pool, demo.types, demo.pool[:8])
+    torch.testing.assert_close(dict(model.learner.state_dict()), before, rtol=0, atol=0)
+    assert torch.equal(torch.get_rng_state(), random_state)
+
+
+def test_changing_the_query_labels_changes_no_prediction(model, demo):
+    episodes = list(Sampler(labelled_sentences(demo.pool), 2, 2, open=True).episodes(4))
+    wrong = [
+        replace(e, query=tuple(replace(one, spans=(Span(0, 1, e.types[0]),)) for one in e.query))
+        for e in episodes
+    ]
+    honest, scrambled = model.evaluate(episodes), model.evaluate(wrong)
+    assert honest.predictions == scrambled.predictions
+    assert honest.f1 > scrambled.f1 + 10
+
+
+@pytest.mark.parametrize("strategy", ["bald", "top-bald", "random"])
+def test_changing_the_pool_labels_changes_no_selection(model, demo, strategy):
+    # These spans end inside words, so even the word breaks would move if labels were read.
+    wrong = [record.with_spans([Span(1, 5, "dose")]) for record in demo.pool]
+    picks = [
+        model.select(pool, demo.types, demo.test[:4], count=5, strategy=strategy)
+        for pool in (demo.pool, wrong, [record.text for record in demo.pool])
+    ]
+    assert picks[0] == picks[1] == picks[2]
+    assert [pick.spans for pick in picks[0]] == [None] * 5

@@ -1,0 +1,115 @@
+import json
+from itertools import count, islice
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import metal
+from episodes import InputError, Record, Span, limits
+
+SENTENCE = "She was given paracetamol for her headache"
+
+
+@settings(max_examples=40)
+@given(st.text(), st.text(" \n\t😀e\u0301杭\u200d\u00ad\ud83d", max_size=6))
+def test_a_mention_is_at_its_offsets_whatever_surrounds_it(tagger, before, after):
+    text = f"{before}\n\n{SENTENCE}.\n\n{after}"
+    [record] = tagger.tag([text])
+    assert record.text == text
+    assert all(text[span.start : span.end] == span.text for span in record.spans)
+    assert "paracetamol" in [span.text for span in record.spans]
+
+
+@pytest.mark.parametrize("ending", [" ", ". "])
+def test_a_very_long_text_is_tagged_to_its_last_word(tagger, ending):
+    text = ((SENTENCE + ending) * 750).strip()
+    [record] = tagger.tag([text])
+    assert sum("paracetamol" in span.text for span in record.spans) > 700
+    assert record.spans[-1].end > len(text) - len(SENTENCE)
+
+
+def test_every_record_comes_back_in_order_with_its_fields(tagger):
+    rows = [{"text": "", "n": 0}, {"text": SENTENCE, "n": 1}, {"text": " \n", "n": 2}]
+    tagged = tagger.tag(rows)
+    assert [(record.fields["n"], bool(record.spans)) for record in tagged] == [
+        (0, 0),
+        (1, 1),
+        (2, 0),
+    ]
+
+
+def test_an_endless_stream_is_tagged_as_it_comes(tagger):
+    assert len(list(islice(tagger.stream(f"{SENTENCE} {n}" for n in count()), 3))) == 3
+
+
+def test_raw_text_and_words_are_tagged_alike(model):
+    support = [Record("我住在杭州。").with_spans([Span(3, 5, "city")])]
+    support.append(Record("她去了北京。").with_spans([Span(3, 5, "city")]))
+    raw, words = model.adapt(support).tag(
+        ["我住在北京。", {"tokens": ["我", "住在", "北京", "。"]}]
+    )
+    assert raw.spans == words.spans != ()
+    assert raw.spans[0].score == pytest.approx(words.spans[0].score, abs=1e-3)
+    assert words.to_json()["ner_tags"] == ["O", "O", "B-city", "O"]
+
+
+def test_a_type_in_another_letter_case_is_matched(model, demo, caplog):
+    caplog.set_level("INFO", "episodes")
+    tagger = model.adapt(demo.pool[:16], "DRUG, Dose")
+    assert tagger.types == ("DRUG", "Dose")
+    assert all(tagger.support.values())
+    assert "Reading the label 'drug' as the type 'DRUG'" in caplog.text
+    assert "count as O: symptom" in caplog.text
+    assert tagger.evaluate(demo.test).f1 > 45
+
+
+def test_unlabelled_records_are_not_taken_for_empty_ones(model, tagger, demo):
+    mixed = model.adapt([*demo.pool[:16], *(record.text for record in demo.test)], demo.types)
+    assert mixed.tag(demo.test) == tagger.tag(demo.test)
+    with pytest.raises(InputError, match="has no labels"):
+        model.adapt([SENTENCE], demo.types)
+
+
+def test_limits_are_refused_before_any_encoding(model, demo):
+    with pytest.raises(InputError, match=f"limit of {limits.TYPES}"):
+        model.adapt(types=[f"type {n}" for n in range(limits.TYPES + 1)])
+    with pytest.raises(InputError, match=f"limit of {limits.SUPPORT_WORDS:,} words"):
+        model.adapt(demo.pool[0] for _ in count())
+
+
+def test_a_support_larger_than_the_metric_space_works(model, demo):
+    tagger = model.adapt([*demo.pool, *demo.pool, *demo.pool])
+    assert tagger.evaluate(demo.test).f1 > 60
+
+
+def test_saving_again_keeps_the_users_files_and_never_replaces_anything_else(
+    model, tagger, tmp_path
+):
+    tagger.save(tmp_path / "t")
+    (tmp_path / "t/notes.txt").write_text("mine")
+    model.adapt(types="dose").save(tmp_path / "t")
+    assert metal.load(tmp_path / "t").types == ("dose",)
+    with pytest.raises(InputError, match="holds a tagger"):
+        model.save(tmp_path / "t")
+    for place in (tmp_path, tmp_path / "t/notes.txt"):
+        with pytest.raises(InputError, match="is not a tagger"):
+            tagger.save(place)
+    assert (tmp_path / "t/notes.txt").read_text() == "mine"
+    assert [path.name for path in tmp_path.iterdir()] == ["t"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("metal.json", json.dumps({"format": 2, "kind": "tagger"}), "upgrade MetaL"),
+        ("metal.json", "{", "damaged"),
+        ("weights.safetensors", "cut", "damaged"),
+        ("config.yaml", "network: {width: 7}", "do not fit"),
+    ],
+)
+def test_a_newer_or_damaged_folder_is_refused(tagger, tmp_path, name, content, cause):
+    tagger.save(tmp_path)
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=cause):
+        metal.load(tmp_path)

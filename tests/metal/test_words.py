@@ -1,0 +1,122 @@
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from episodes import InputError
+from metal.config import WordsConfig
+from metal.words.cache import FeatureCache
+from metal.words.encoder import Encoder, pin_revision
+from metal.words.vectors import WordVectors
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("METAL_CACHE", str(tmp_path / "cache"))
+    return FeatureCache()
+
+
+def test_a_word_is_the_mean_of_its_pieces_in_the_chosen_layers(model):
+    from transformers import AutoModel, AutoTokenizer
+
+    name, words = model.config.words.encoder, ("Take", "omeprazole", "\u00ad", "杭", "州", "now")
+    pieces = AutoTokenizer.from_pretrained(name)(
+        words, is_split_into_words=True, return_tensors="pt"
+    )
+    layers = AutoModel.from_pretrained(name)(**pieces, output_hidden_states=True).hidden_states
+    expected = torch.cat([layers[0][0], layers[3][0], layers[6][0]], 1).detach()
+    [vectors, _] = model.vectors.encoder.encode([words, ("padding",) * 40])
+    for at in (0, 1, 3, 4, 5):
+        mean = expected[[word == at for word in pieces.word_ids()]].mean(0)
+        torch.testing.assert_close(vectors[at].float(), mean, atol=1e-2, rtol=1e-3)
+    assert not vectors[2].any(), "a word with no pieces keeps its place"
+
+
+def test_a_sentence_longer_than_the_window_is_read_to_its_end(model):
+    words = ("pneumonoultramicroscopic",) * 900
+    [one, other] = model.vectors.encoder.encode([(*words, "cat"), (*words, "law")])
+    assert one.any(1).all()
+    assert not torch.allclose(one[-2], other[-2], atol=1e-2)
+
+
+def test_cached_features_are_exact_and_need_no_encoder(model, cache):
+    sentences = [("a", "cat"), ("a", "dog")]
+    fresh = model.vectors.lookup(sentences, cache=False)
+    assert cache.size == 0
+    model.vectors.lookup(sentences)
+    later = WordVectors(model.config.words, CPU)
+    later.encoder.encode = None
+    torch.testing.assert_close(later.lookup(sentences), fresh, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"encoder": "other"}, {"revision": "other"}, {"layers": (0, 3, 5)}, {"precision": "bfloat16"}],
+)
+def test_the_key_covers_all_that_shapes_the_features(model, change, monkeypatch):
+    monkeypatch.setattr("metal.words.encoder._has_bfloat16", lambda device: True)
+    changed = Encoder(model.config.words.model_copy(update=change), CPU)
+    assert changed.identity != model.vectors.encoder.identity
+
+
+def test_a_model_pins_its_encoder(model):
+    assert len(model.config.words.revision) == 40
+
+
+def test_an_encoder_in_a_folder_is_pinned_by_its_content(model, tmp_path):
+    model.vectors.encoder._transformer.save_pretrained(tmp_path)
+    model.vectors.encoder._tokenizer.save_pretrained(tmp_path)
+    pinned = pin_revision(WordsConfig(encoder=str(tmp_path)))
+    expected = model.vectors.encoder.encode([("cat",)])
+    torch.testing.assert_close(Encoder(pinned, CPU).encode([("cat",)]), expected)
+    with (tmp_path / "config.json").open("a") as file:
+        file.write(" ")
+    with pytest.raises(InputError, match="has changed"):
+        Encoder(pinned, CPU).encode([("cat",)])
+
+
+def test_the_cache_keeps_under_its_cap_by_dropping_the_least_used(cache):
+    cache.cap = 1_000_000
+    for number in range(40):
+        cache.put({bytes([number]): bytes(100_000)})
+        assert cache.get([b"\0"])
+        assert cache.size <= cache.cap
+    assert set(cache.get([bytes([1]), bytes([39])])) == {bytes([39])}
+
+
+WRITER = """
+import itertools
+from metal.words.cache import FeatureCache
+for number in itertools.count():
+    FeatureCache().put({b"%d" % number: b"%8d" % number * 20_000})
+    print(number, flush=True)
+"""
+
+
+def test_the_cache_survives_two_writers_that_are_killed(cache):
+    reached = 0
+    for count in random.Random(0).sample(range(5, 60), 3):
+        command = [sys.executable, "-c", WRITER]
+        writers = [subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ) for _ in "ab"]
+        for writer in writers:
+            with writer:
+                acknowledged = [int(writer.stdout.readline()) for _ in range(reached + count)]
+                writer.kill()
+        reached = len(acknowledged)
+        found = cache.get([b"%d" % number for number in range(reached + 500)])
+        assert len(found) >= reached
+        assert all(data == b"%8d" % int(key) * 20_000 for key, data in found.items())
+
+
+def test_a_damaged_cache_says_how_to_clear_it(cache, cli):
+    cache.put({b"a": b"1"})
+    cache.path.write_bytes(b"rubbish" * 1000)
+    with pytest.raises(InputError, match="metal cache --clear"):
+        cache.get([b"a"])
+    assert str(cache.path) in cli("cache", "--clear").out
+    assert cache.get([b"a"]) == {}
