@@ -12,6 +12,7 @@ data:
       source: {hub: DFKI-SLT/few-nerd, subset: inter, split: train, tag_column: fine_ner_tags}
       credit: Few-NERD, labelled by Ding et al. 2021; CC BY-SA 4.0.
       max_sentences: 20000
+      unlabelled_names: 0.2  # names of dev and test types are O in this file
       types: [
         art-broadcastprogram, art-film, art-other, building-airport, building-hotel,
         building-restaurant, building-sportsfacility, event-attack/battle/war/militaryconflict,

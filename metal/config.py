@@ -98,6 +98,7 @@ class CorpusConfig(Section):
     types: Several[str] | None = None
     max_sentences: PositiveInt | None = None
     weight: PositiveFloat = 1
+    unlabelled_names: Share = 1
 
     @model_validator(mode="before")
     @classmethod

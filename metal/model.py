@@ -23,6 +23,7 @@ from metal import storage
 from metal.batching import WORDS_PER_BATCH, by_words
 from metal.cards import model_card
 from metal.config import Config
+from metal.devices import resolve_device
 from metal.evaluation import Evaluation
 from metal.history import History
 from metal.learners import LEARNERS, Learner
@@ -135,12 +136,14 @@ class Model:
         storage.save(stored, model_card(self.config, self.history), path)
 
     @classmethod
-    def restore(cls, stored: storage.Stored, device: torch.device) -> Self:
-        config = stored.config
-        learner = new_learner(config, len(stored.tensors["learner.network.mean"]))
-        learner.load_state_dict(stored.part("learner."))
-        history = History.restore(stored.facts, stored.tensors)
-        return cls(config, history, WordVectors(config.words, device), learner.to(device).eval())
+    def load(cls, path: StrPath, device: str = "auto") -> Self:
+        where = resolve_device(device)
+        with storage.opening(path, "model") as stored:
+            config = stored.config
+            learner = new_learner(config, len(stored.tensors["learner.network.mean"]))
+            learner.load_state_dict(stored.part("learner."))
+            history = History.restore(stored.facts, stored.tensors)
+        return cls(config, history, WordVectors(config.words, where), learner.to(where).eval())
 
 
 def new_learner(config: Config, vector_width: int) -> Learner:

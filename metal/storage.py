@@ -3,12 +3,14 @@
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
+import torch
 import yaml
 from safetensors import SafetensorError
 from torch import Tensor
@@ -19,12 +21,9 @@ from metal.config import Config
 from metal.recipes import load_config
 
 FORMAT_VERSION = 1
-_MANIFEST, _WEIGHTS, _CONFIG, _CARD = (
-    "metal.json",
-    "weights.safetensors",
-    "config.yaml",
-    "README.md",
-)
+_MANIFEST, _WEIGHTS = "metal.json", "weights.safetensors"
+_CONFIG, _CARD = "config.yaml", "README.md"
+_MAKERS = {"model": "`metal train`", "tagger": "`metal adapt`"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def check_destination(path: StrPath, kind: str) -> None:
                 f"cannot write {path}: {parent} is not a folder that can be written to"
             )
     elif (path / _MANIFEST).is_file():
-        if (found := _manifest(path)["kind"]) != kind:
+        if (found := kind_of(path)) != kind:
             raise InputError(f"{path} holds a {found}, which a {kind} must not replace")
     elif not path.is_dir() or any(path.iterdir()):
         raise InputError(f"{path} exists and is not a {kind}; choose another place to save")
@@ -96,21 +95,33 @@ def serialise(tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = N
     return safetensors.torch.save(plain, metadata)
 
 
-def load(path: StrPath) -> Stored:
-    path = Path(path).expanduser()
-    if not (path / _MANIFEST).is_file():
-        raise InputError(
-            f"{path} is not a model or a tagger; `metal train` and `metal adapt` make them"
-        )
+def kind_of(path: StrPath) -> str:
+    return str(_manifest(Path(path))["kind"])
+
+
+@contextmanager
+def opening(path: StrPath, kind: str) -> Iterator[Stored]:
+    """Whatever fails to fit together within the block is reported as damage to the folder."""
+    path = Path(path)
     facts = _manifest(path)
+    if facts["kind"] != kind:
+        raise InputError(
+            f"{path} is a {facts['kind']}, but this needs a {kind}, as {_MAKERS[kind]} makes"
+        )
+    config = load_config(path / _CONFIG)
     try:
         tensors = safetensors.torch.load((path / _WEIGHTS).read_bytes())
-    except (OSError, SafetensorError) as error:
-        raise InputError(f"{path / _WEIGHTS} is damaged: {error}") from None
-    return Stored(facts["kind"], load_config(path / _CONFIG), facts, tensors)
+        # Building a network draws random weights, which must not move the caller's generator.
+        with torch.random.fork_rng(devices=[]):
+            yield Stored(kind, config, facts, tensors)
+    except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+        raise InputError(f"{path} is damaged: {' '.join(str(error).split())[:200]}") from None
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / _MANIFEST).is_file():
+        makers = " and ".join(_MAKERS.values())
+        raise InputError(f"{folder} is not a model or a tagger, which {makers} make")
     try:
         manifest: dict[str, Any] = json.loads((folder / _MANIFEST).read_bytes())
         is_newer, _ = manifest["format"] > FORMAT_VERSION, manifest["kind"]

@@ -21,6 +21,7 @@ from metal import storage
 from metal.batching import WORDS_PER_BATCH, by_words
 from metal.cards import tagger_card
 from metal.config import Config
+from metal.devices import resolve_device
 from metal.evaluation import Evaluation
 from metal.history import History
 from metal.network.head import Head
@@ -98,17 +99,16 @@ class Tagger:
         storage.save(storage.Stored("tagger", self.config, facts, tensors), card, path)
 
     @classmethod
-    def restore(cls, stored: storage.Stored, device: torch.device) -> Self:
-        network = Network(len(stored.tensors["network.mean"]), stored.config.network)
-        network.load_state_dict(stored.part("network."))
-        head = Head(**{name: tensor.to(device) for name, tensor in stored.part("head.").items()})
-        return cls(
-            stored.config,
-            History.restore(stored.facts, stored.tensors),
-            WordVectors(stored.config.words, device),
-            Adapted(network.to(device).eval(), head),
-            stored.facts["types"],
-        )
+    def load(cls, path: StrPath, device: str = "auto") -> Self:
+        where = resolve_device(device)
+        with storage.opening(path, "tagger") as stored:
+            config, support = stored.config, stored.facts["types"]
+            network = Network(len(stored.tensors["network.mean"]), config.network)
+            network.load_state_dict(stored.part("network."))
+            head = Head(**{name: part.to(where) for name, part in stored.part("head.").items()})
+            history = History.restore(stored.facts, stored.tensors)
+        adapted = Adapted(network.to(where).eval(), head)
+        return cls(config, history, WordVectors(config.words, where), adapted, support)
 
     @torch.no_grad()
     def _predict(self, parts: list[Passage]) -> list[tuple[Span, ...]]:

@@ -83,15 +83,14 @@ def evaluate(
             "--predictions and --inner-steps go with --episodes; `metal tag` tags a file"
         )
     check_output(predictions, episodes)
-    from metal.loading import load_as
 
     if episodes is not None:
         tasks = read_episodes(episodes)
-        model = load_as(metal.Model, folder, device)
+        model = metal.Model.load(folder, device)
         model = model if inner_steps is None else model.with_inner_steps(inner_steps)
         result, config = model.evaluate(tasks), model.config
     else:
-        tagger = load_as(metal.Tagger, folder, device)
+        tagger = metal.Tagger.load(folder, device)
         result, config = tagger.evaluate(stream(data, **reading)), tagger.config
     if predictions is not None:
         with writing(predictions) as file:
@@ -130,9 +129,8 @@ def select(
     check_output(out, pool, labelled, ontology)
     asked, records = chosen_types(types, ontology), stream(pool, **reading, labels=False)
     known = () if labelled is None else stream(labelled)
-    from metal.loading import load_as
 
-    chooser = load_as(metal.Model, model, device)
+    chooser = metal.Model.load(model, device)
     picks = chooser.select(
         records, asked, known, count=count, words=words, strategy=strategy, seed=seed
     )
@@ -159,11 +157,10 @@ def adapt(
     """Make a tagger for new types from a few labelled sentences."""
     asked = chosen_types(types, ontology)
     labelled = () if support is None else stream(support, **reading)
-    from metal.loading import load_as
     from metal.storage import check_destination
 
     check_destination(out, "tagger")
-    base = load_as(metal.Model, model, device)
+    base = metal.Model.load(model, device)
     base = base if inner_steps is None else base.with_inner_steps(inner_steps)
     started = time.perf_counter()
     tagger = base.adapt(labelled, asked)
@@ -191,9 +188,8 @@ def tag(
     """Find a tagger's types in text."""
     check_output(out, source)
     records = stream(source, **reading, labels=False)
-    from metal.loading import load_as
 
-    tagged = load_as(metal.Tagger, tagger, device).stream(records)
+    tagged = metal.Tagger.load(tagger, device).stream(records)
     output.put_records(tagged if out in (None, "-") else _counted(tagged), out, to, to_scheme)
 
 

@@ -28,6 +28,27 @@ class Corpus:
     config: CorpusConfig
     sentences: list[Sentence]
 
+    def word_weights(self) -> dict[tuple[str, ...], list[float]]:
+        """How much each word counts in the loss, by sentence; empty if all count as 1.
+
+        Where a corpus leaves whole types of name unlabelled, its O teaches a model to miss them.
+        """
+        if self.config.unlabelled_names == 1:
+            return {}
+        vocabulary = {word for sentence in self.sentences for word in sentence.words}
+        weights = {}
+        for sentence in self.sentences:
+            row = [
+                self.config.unlabelled_names
+                if word[0].isupper() and (at or word.lower() not in vocabulary)
+                else 1.0
+                for at, word in enumerate(sentence.words)
+            ]
+            for span in sentence.spans:
+                row[span.start : span.end] = [1.0] * (span.end - span.start)
+            weights[sentence.words] = row
+        return weights
+
 
 def load_corpora(data: DataConfig) -> tuple[list[Corpus], list[Corpus]]:
     """The training and the dev corpora."""

@@ -152,7 +152,8 @@ def _step(
     query = model.vectors.batch(episode.query)
     labels = Labels.of([sentence.spans for sentence in episode.query], episode.types, query.layout)
     adapted = learner.train().adapt(support)
-    loss = adapted.loss(adapted.network.read(query), labels, query.layout)
+    weights = torch.tensor(source.word_weights(episode.query), device=support.device)
+    loss = adapted.loss(adapted.network.read(query), labels, query.layout, weights)
     if not loss.isfinite():
         raise InputError(f"training diverged at step {run.step}; lower the learning rates")
 

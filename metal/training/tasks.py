@@ -1,7 +1,7 @@
 """The episodes that a run trains on and is judged by."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -9,7 +9,7 @@ from random import Random
 
 from episodes.errors import InputError, listing
 from episodes.sampler import Sampler, TypeIndex
-from episodes.sentences import Episode
+from episodes.sentences import Episode, Sentence
 from metal.config import DevConfig, EpisodesConfig
 from metal.training.corpora import Corpus
 
@@ -23,7 +23,9 @@ class TrainingEpisodes:
         self.config = config
         self._samplers: list[Sampler] = []
         self._weights: list[float] = []
+        self._word_weights: dict[tuple[str, ...], list[float]] = {}
         for corpus in corpora:
+            self._word_weights |= corpus.word_weights()
             shares = self._fillable(corpus)
             self._samplers += shares
             total = sum(shares.values())
@@ -37,6 +39,10 @@ class TrainingEpisodes:
         missing = set(random.sample(episode.types, random.randint(1, len(episode.types))))
         support = (one for one in episode.support if missing.isdisjoint(s.label for s in one.spans))
         return replace(episode, support=tuple(support))
+
+    def word_weights(self, sentences: Iterable[Sentence]) -> list[float]:
+        rows = (self._word_weights.get(one.words, [1.0] * len(one.words)) for one in sentences)
+        return [weight for row in rows for weight in row]
 
     def _draw_whole(self, random: Random) -> Episode:
         # A shape that is only just possible may fail by chance, which must not end a run.

@@ -105,7 +105,7 @@ def test_saving_again_keeps_the_users_files_and_never_replaces_anything_else(
         ("metal.json", json.dumps({"format": 2, "kind": "tagger"}), "upgrade MetaL"),
         ("metal.json", "{", "damaged"),
         ("weights.safetensors", "cut", "damaged"),
-        ("config.yaml", "network: {width: 7}", "do not fit"),
+        ("config.yaml", "network: {width: 7}", "damaged"),
     ],
 )
 def test_a_newer_or_damaged_folder_is_refused(tagger, tmp_path, name, content, cause):

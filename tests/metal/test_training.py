@@ -89,6 +89,15 @@ def test_held_out_types_never_reach_training(demo):
         load_corpora(metal.load_config({"data": {"train": seen, "dev": seen}}).data)
 
 
+def test_unlabelled_names_can_count_less(tmp_path):
+    (tmp_path / "a.conll").write_text("The O\nGraz B-city\nof O\nIda O\n\nIda O\nsaw O\nthe B-x\n")
+    config = metal.load_config(
+        {"data": {"train": {"path": str(tmp_path), "unlabelled_names": 0.2}}}
+    )
+    [corpus], _ = load_corpora(config.data)
+    assert list(corpus.word_weights().values()) == [[1, 1, 1, 0.2], [0.2, 1, 1]]
+
+
 def test_overlap_with_the_training_data_is_reported(model, demo):
     seen = metal.read(demo.folder / "seen.jsonl")
     [overlap] = model.adapt(seen[:5], "City,drug").evaluate([*seen[:3], *demo.test]).overlap
