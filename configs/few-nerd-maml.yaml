@@ -2,3 +2,6 @@
 extends: few-nerd
 learner:
   name: maml
+  adapt: [decoder, head]
+  steps: 3
+  warm_up: 0.4

@@ -2,16 +2,21 @@
 words:
   encoder: intfloat/e5-base-v2
   layers: [4, 8, 12]
-  precision: bfloat16
   lowercase: true  # as the published episodes are
 train:
-  steps: 2000
+  steps: 1200
+  precision: bfloat16
+network:
+  threshold: 0.4
+dev:
+  episodes: 200
+  every: 200
 data:
   train:
     - path: few-nerd/inter/train.txt
       source: {hub: DFKI-SLT/few-nerd, subset: inter, split: train, tag_column: fine_ner_tags}
       credit: Few-NERD, labelled by Ding et al. 2021; CC BY-SA 4.0.
-      max_sentences: 20000
+      max_sentences: 12000
       unlabelled_names: 0.2  # names of dev and test types are O in this file
       types: [
         art-broadcastprogram, art-film, art-other, building-airport, building-hotel,

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-WORDS_PER_BATCH = 8192
+# Much larger, and each tensor of features is mapped afresh from the system, which is slow.
+WORDS_PER_BATCH = 3000
 
 
 def by_words(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:

@@ -37,7 +37,6 @@ class WordsConfig(Section):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     revision: str | None = None
     layers: Several[NonNegativeInt] = Field(default=(0, 3, 6), min_length=1)
-    precision: Literal["float32", "bfloat16"] = "float32"
     lowercase: bool = False
 
 
@@ -134,6 +133,7 @@ class TrainConfig(Section):
     head_learning_rate: PositiveFloat = 0.01
     weight_decay: NonNegativeFloat = 0.01
     checkpoint_every: PositiveInt = 100
+    precision: Literal["float32", "bfloat16"] = "float32"
 
 
 class WandbConfig(Section):

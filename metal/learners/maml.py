@@ -18,6 +18,8 @@ from metal.network.tagging import Adapted, Network
 
 _FOLDS = 3
 _SENTENCES_PER_STEP = 96
+# The scores are far more sensitive to the head than to the rest, and one rate serves both.
+_HEAD_SCALE = 0.15
 _MODULES = {
     "characters": ("characters.",),
     "context": ("context.", "prior."),
@@ -88,4 +90,6 @@ class MAML(nn.Module):
 def _shifted(adapted: Adapted, offset: Tensor | None) -> Adapted:
     if offset is None:
         return adapted
-    return replace(adapted, head=replace(adapted.head, maps=adapted.head.maps + offset))
+    return replace(
+        adapted, head=replace(adapted.head, maps=adapted.head.maps + _HEAD_SCALE * offset)
+    )

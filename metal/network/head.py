@@ -124,7 +124,7 @@ class Mixer(nn.Module):
     def forward(self, words: Reading, head: Head, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
         """Type logits [words, types], position logits [words, positions], and the evidence."""
         count = len(head.type_facts)
-        outputs = 4 * words.points @ head.maps
+        outputs = words.points @ (4 * head.maps)
         by_type, shared = outputs.split([_MAPS_PER_TYPE * count, 1 + POSITIONS], 1)
         by_type = by_type.unflatten(1, (_MAPS_PER_TYPE, count)).transpose(1, 2)
         facts = head.type_facts.expand(len(outputs), -1, -1)

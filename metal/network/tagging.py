@@ -56,7 +56,7 @@ class Network(nn.Module):
         )
 
     def read(self, batch: Batch) -> Reading:
-        vectors = (batch.vectors - self.mean).div_(self.deviation)
+        vectors = batch.vectors.to(self.mean.dtype, copy=True).sub_(self.mean).div_(self.deviation)
         states = self.dropout(self.context(vectors, self.characters(batch), batch.layout))
         return Reading(states, self.metric(vectors, states), self.prior(states))
 

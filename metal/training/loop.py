@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -69,7 +68,7 @@ def train(
     elif resume:
         log.info("There is no %s, so the run starts from the beginning", checkpoint)
 
-    vectors = WordVectors(config.words, where)
+    vectors = WordVectors(config.words, where, config.train.precision)
     sentences = [sentence for corpus in seen for sentence in corpus.sentences]
     names = map(name_sentence, count_types(sentences))
     log.info("Training on %s sentences, on %s", f"{len(sentences):,}", where)
@@ -92,9 +91,9 @@ def train(
                 for role, group in (("train", seen), ("dev", dev))
                 for corpus in group
             )
-            model = replace(
-                model, history=History(tuple(corpora), run.best_step or run.step, run.best_f1)
-            )
+            history = History(tuple(corpora), run.best_step or run.step, run.best_f1)
+            # In bfloat16 a text's tags would depend on its batch, so only training may use it.
+            model = Model(config, history, WordVectors(config.words, where), learner)
             model.save(out)
     checkpoint.unlink(missing_ok=True)
     return model
@@ -210,7 +209,7 @@ def _optimiser(learner: Learner, config: TrainConfig) -> torch.optim.Optimizer:
 def _torch_state(config: Config) -> Iterator[None]:
     """Training's own random state and matrix precision; the caller's come back afterwards."""
     before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium" if config.words.precision == "bfloat16" else before)
+    torch.set_float32_matmul_precision("medium" if config.train.precision == "bfloat16" else before)
     try:
         with torch.random.fork_rng():
             yield

@@ -58,9 +58,11 @@ def _loading(encoder: str) -> Iterator[None]:
 class Encoder:
     """Loads on first use, so that work on cached features never pays for it."""
 
-    def __init__(self, config: WordsConfig, device: torch.device) -> None:
+    def __init__(
+        self, config: WordsConfig, device: torch.device, precision: str = "float32"
+    ) -> None:
         self.config, self.device = config, device
-        halved = config.precision == "bfloat16" and _has_bfloat16(device)
+        halved = precision == "bfloat16" and _has_bfloat16(device)
         self.dtype = torch.bfloat16 if halved else torch.float32
 
     @property

@@ -19,9 +19,11 @@ Words = tuple[str, ...]
 
 
 class WordVectors:
-    def __init__(self, config: WordsConfig, device: torch.device) -> None:
+    def __init__(
+        self, config: WordsConfig, device: torch.device, precision: str = "float32"
+    ) -> None:
         self.config, self.device = config, device
-        self.encoder = Encoder(config, device)
+        self.encoder = Encoder(config, device, precision)
         self._held: dict[Words, Tensor] = {}
 
     def spelling(self, sentence: Sentence) -> Words:

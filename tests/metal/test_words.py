@@ -54,14 +54,14 @@ def test_cached_features_are_exact_and_need_no_encoder(model, cache):
     torch.testing.assert_close(later.lookup(sentences), fresh, rtol=0, atol=0)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [{"encoder": "other"}, {"revision": "other"}, {"layers": (0, 3, 5)}, {"precision": "bfloat16"}],
-)
-def test_the_key_covers_all_that_shapes_the_features(model, change, monkeypatch):
+def test_the_key_covers_all_that_shapes_the_features(model, monkeypatch):
     monkeypatch.setattr("metal.words.encoder._has_bfloat16", lambda device: True)
-    changed = Encoder(model.config.words.model_copy(update=change), CPU)
-    assert changed.identity != model.vectors.encoder.identity
+    words, changes = (
+        model.config.words,
+        ({}, {"encoder": "x"}, {"revision": "x"}, {"layers": (0, 5)}),
+    )
+    encoders = [Encoder(words.model_copy(update=change), CPU) for change in changes]
+    assert len({one.identity for one in (*encoders, Encoder(words, CPU, "bfloat16"))}) == 5
 
 
 def test_a_model_pins_its_encoder(model):
