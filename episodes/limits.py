@@ -5,7 +5,7 @@ from episodes.errors import InputError
 RECORD_CHARACTERS = 50_000_000
 DISTINCT_TAGS = 5000
 TYPES = 200
-SUPPORT_WORDS = 200_000
+SUPPORT_WORDS = 100_000
 
 
 def check_record_length(characters: int) -> None:

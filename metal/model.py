@@ -20,7 +20,7 @@ from episodes.scoring import Scores
 from episodes.segmentation import labelled_sentences
 from episodes.sentences import Episode, Sentence, Span, count_types
 from metal import storage
-from metal.batching import WORDS_PER_BATCH, by_words
+from metal.batching import by_words
 from metal.cards import model_card
 from metal.config import Config
 from metal.devices import resolve_device
@@ -94,8 +94,7 @@ class Model:
         support = Support.of(episode.support, dict.fromkeys(episode.types, ""), self.vectors)
         adapted = self.learner.adapt(support)
         found: list[tuple[Span, ...]] = []
-        for sentences in by_words(episode.query, lambda one: len(one.words), WORDS_PER_BATCH):
-            batch = self.vectors.batch(sentences)
+        for batch in self.vectors.batches(episode.query):
             found += adapted.decode(adapted.network.read(batch), batch.layout, episode.types)
         return found
 

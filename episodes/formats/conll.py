@@ -56,8 +56,7 @@ def _rows(file: TextFile, columns: Columns) -> Iterator[Row | None]:
         cells = _cells(line, columns)
         if not cells or "-DOCSTART-" in cells[:2] or tuple(cells) == columns.header:
             at_start = True
-            # Where a column numbers the sentences, an empty row says nothing.
-            if columns.sentence is None:
+            if columns.gaps_count:
                 yield None
             continue
         if line.startswith("#") and _is_comment(cells, columns, at_start):

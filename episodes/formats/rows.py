@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from episodes.errors import InputError, listing, suggestion
@@ -17,7 +18,6 @@ TEXT_NAMES = ("text", "sentence", "content", "body", "utterance", "文本", "句
 WORD_NAMES = ("tokens", "words", "token", "word", "form", "词", "字")
 TAG_NAMES = ("nertags", "tags", "labels", "nertag", "tag", "label", "ner", "bio", "iob", "标签")
 SPAN_NAMES = ("spans", "entities", "label", "labels")
-_OUTPUT_NAMES = ("spans", "ner_tags")
 
 
 def plain_name(name: object) -> str:
@@ -29,15 +29,17 @@ def find_name(
     present: Iterable[str], wanted: Sequence[str], fits: Callable[[str], bool] = lambda _: True
 ) -> str | None:
     """The name in `present` that stands for the earliest of `wanted`."""
-    present = list(present)
-    plain = [plain_name(name) for name in present]
-    for target in wanted:
-        if target in present and fits(target):
-            return target
-        for name, simple in zip(present, plain, strict=True):
-            if simple == plain_name(target) and fits(name):
-                return name
-    return None
+    return next(filter(fits, _matching(tuple(present), tuple(wanted))), None)
+
+
+@lru_cache(maxsize=1024)
+def _matching(present: tuple[str, ...], wanted: tuple[str, ...]) -> list[str]:
+    return [
+        name
+        for target in wanted
+        for name in sorted(present, key=lambda name: name != target)
+        if plain_name(name) == plain_name(target)
+    ]
 
 
 def looks_like_tag(value: str) -> bool:
@@ -66,12 +68,10 @@ def record_from_row(row: Any, labeller: Labeller) -> Record:
     chosen = [options.tag_column] if options.tag_column else []
     tags = take(chosen or TAG_NAMES, lambda value: _is_tags(value, words, text))
     spans = take(chosen or SPAN_NAMES, _is_spans)
-    for name in (*_OUTPUT_NAMES, *chosen):
-        if (
-            (unread := take([name], lambda _: True))
-            and options.labels
-            and name in ("spans", *chosen)
-        ):
+    # Whatever is left under the output's own names would pass for labels there.
+    for name in ("spans", "ner_tags", *chosen):
+        unread = take([name], lambda _: True)
+        if unread and options.labels and (name in chosen or not chosen):
             raise InputError(f"{name} must be a list of spans or tags, not {unread!r:.80}")
 
     if tags is not None and words is None:
@@ -80,6 +80,8 @@ def record_from_row(row: Any, labeller: Labeller) -> Record:
         raise InputError("spans count characters, so the record needs its text as well as words")
     record = replace(_unlabelled(text, words, tagged=tags is not None), fields=fields)
     check_record_length(len(record.text))
+    if words and record.extents is None:  # not the text's words after all
+        fields |= {name: value for name, value in row.items() if value is words}
     if not options.labels or (tags is None and spans is None):
         return record
     if fields.get("answer") in ("reject", "ignore"):
@@ -142,8 +144,12 @@ def _is_strings(value: Any) -> bool:
 
 
 def _is_spans(value: Any) -> bool:
+    """`labels` and `entities` may as well hold something else, which is just another field."""
     return isinstance(value, list | tuple) and all(
-        isinstance(item, Mapping | list | tuple) for item in value
+        find_name(item, ("start", "start_offset", "end"))
+        if isinstance(item, Mapping)
+        else isinstance(item, list | tuple)
+        for item in value
     )
 
 
@@ -155,6 +161,5 @@ def _is_tags(value: Any, words: list[str] | None, text: str | None) -> bool:
         return False
     elif words is not None:
         return bool(value) or not words or text is None
-    return any(looks_like_tag(str(tag)) for tag in value) and (
-        len(value) > 1 or len(words or (text or "").split()) == 1
-    )
+    is_evident = any(tag == "O" or str(tag).startswith(("B-", "I-")) for tag in value)
+    return is_evident and (len(value) > 1 or len(words or (text or "").split()) == 1)

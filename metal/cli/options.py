@@ -106,7 +106,9 @@ def check_output(out: str | None, *inputs: str | None) -> None:
     path = Path(str(out))
     if path.is_dir():
         raise InputError(f"{out} is a folder; name a file to write")
-    if path.is_file() and any(one and Path(one).exists() and path.samefile(one) for one in inputs):
-        raise InputError(
-            f"{out} is also an input, which writing would destroy; choose another name"
-        )
+    places = (path.resolve(), *path.resolve().parents) if path.is_file() else ()
+    for one in inputs:
+        if one and Path(one).exists() and any(place.samefile(one) for place in places):
+            raise InputError(
+                f"{out} is also an input, which writing would destroy; choose another name"
+            )

@@ -8,7 +8,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from episodes.sentences import Sentence
-from metal.batching import WORDS_PER_BATCH, by_words
 from metal.learners import Learner
 from metal.network.batch import Batch, Labels
 from metal.network.head import Reading
@@ -61,30 +60,25 @@ def survey(task: Round, pool: Sequence[Sentence]) -> Survey:
     support = Support.of(task.labelled, task.types, task.vectors)
     leader = task.learner.adapt(support)
     members = committee(task.learner, support, task.seed)
-    means: list[Tensor] = []
-    best: list[Tensor] = []
+    means: list[float] = []
+    targets: list[Tensor] = []
     with progress_bar("Scoring the pool", len(pool)) as advance:
-        for sentences in by_words(pool, lambda one: len(one.words), WORDS_PER_BATCH):
-            batch = task.vectors.batch(sentences)
+        for batch in task.vectors.batches(pool):
             words = leader.network.read(batch)
             scores = _word_bald(leader, members, batch, words, support.types)
-            found = [scores, words.points, batch.layout.sentence + sum(map(len, means))]
-            best = (
-                _highest(found)
-                if not best
-                else _highest([*map(torch.cat, zip(best, _highest(found), strict=True))])
-            )
-            means.append(torch.stack([part.mean() for part in scores.split(batch.layout.lengths)]))
-            advance(len(sentences))
-    scores, points, sentence = best
+            found = _highest([scores, words.points, batch.layout.sentence + len(means)])
+            if targets:
+                found = _highest([torch.cat(pair) for pair in zip(targets, found, strict=True)])
+            targets = found
+            means += [part.mean().item() for part in scores.cpu().split(batch.layout.lengths)]
+            advance(len(batch.layout.lengths))
+    scores, points, sentence = targets
     points = functional.normalize(points, dim=1)
     covered = torch.zeros_like(scores)
-    for sentences in by_words(task.labelled, lambda one: len(one.words), WORDS_PER_BATCH):
-        labelled = functional.normalize(
-            leader.network.read(task.vectors.batch(sentences)).points, dim=1
-        )
+    for batch in task.vectors.batches(task.labelled):
+        labelled = functional.normalize(leader.network.read(batch).points, dim=1)
         covered = covered.maximum((points @ labelled.T).amax(1))
-    return Survey(*(part.cpu() for part in (torch.cat(means), scores, points, sentence, covered)))
+    return Survey(torch.tensor(means), scores.cpu(), points.cpu(), sentence.cpu(), covered.cpu())
 
 
 def _word_bald(

@@ -40,6 +40,9 @@ class WordVectors:
         words = [self.spelling(sentence) for sentence in sentences]
         return Batch.of(words, self.lookup(words, cache=cache), self.device)
 
+    def batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
+        return map(self.batch, by_words(sentences, lambda one: len(one.words), WORDS_PER_BATCH))
+
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:
         """Keep these sentences' vectors in memory, for work that reads them many times."""

@@ -62,6 +62,12 @@ WORD_ROWS = {
     "sentence ids, empty rows": columns("{s},{word},{tag}\n,,", "Sentence,Word,Tag\n", ""),
     "sentence ids, no header": columns("{s},{word},{tag}", gap=""),
     "title": columns("{s};{word};{tag}", "My labels;;\n;;\nSentence #;Word;Tag\n", ""),
+    "a tag column for parts of speech": columns("{word},NN,{tag}", "word,tag,ner\n"),
+    "an empty first column": columns(",{word},{tag}", "Sentence,Word,Tag\n"),
+    "document ids": columns("7 {word} {tag}"),
+    "header over plain names": columns("{word},{tag}", "Word,Entity\n")
+    .replace("B-", "")
+    .replace("I-", ""),
     "text and label": columns("{word},{tag}", "text,label\n"),
     "pandas index": ","
     + "sent_id,word,tag\n0,1,Ida,B-who\n1,1,Berg,I-who\n2,1,left,O\n3,2,to,O\n4,2,Graz,B-city\n",
@@ -173,6 +179,27 @@ def test_tables_with_a_text_column(parse, content):
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,text,words", "1,Two words,2"),
+        ("id,text,form", "1,她头痛,A"),
+        ("text,label", "Her type,O"),
+    ],
+)
+def test_a_table_of_texts_is_not_taken_for_a_word_a_row(parse, header, row):
+    expected = dict(zip(header.split(","), row.split(","), strict=True))
+    assert [one.to_json() for one in parse("a.csv", f"{header}\n{row}\n{row}\n")] == [expected] * 2
+
+
+def test_fields_that_only_sound_like_labels_pass_through(parse):
+    rows = [
+        {"text": "a b", "tags": ["e-mail", "x"], "labels": [{"name": "bug"}]},
+        {"text": "a b", "words": ["key"], "label": "positive"},
+    ]
+    assert [record.to_json() for record in parse("a.jsonl", lines(*rows))] == rows
+
+
 def test_quotes_in_a_tsv_that_are_not_syntax_stay(parse):
     records = parse("a.tsv", 'text\tid\n"Go," she said\t1\n"Never closed\t2\nlast\t3\n')
     assert [record.text for record in records] == ['"Go," she said', '"Never closed', "last"]
@@ -186,6 +213,11 @@ def test_lists_that_pandas_wrote_into_cells(parse):
 @pytest.mark.parametrize(
     "text",
     [
+        "The word is out\nFill in this form\nIt has two words\n",
+        "Take B-12 now\n",
+        "Take B-12 now\nGive aspirin daily\n",
+        "Blood type O\nHeart rate normal\n",
+        "The text says so\nA label fell off\n",
         "Plan B\nVitamin E\nSize M\n",
         "[1] A note\n{x} is a set\n",
         "Words, text, and more\nA second line\n",

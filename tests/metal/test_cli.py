@@ -94,6 +94,7 @@ def test_stats(cli, demo):
         ("convert POOL --to xml --out out", "xml"),
         ("convert POOL --encoding nope --out out", "no encoding named"),
         ("convert bad.jsonl --out bad.jsonl", "also an input"),
+        ("convert . --out bad.jsonl", "also an input"),
         ("tag TAGGER bad.jsonl --out out", "line 2"),
         ("tag MODEL POOL --out out", "metal adapt"),
         ("tag . POOL --out out", "not a model or a tagger"),

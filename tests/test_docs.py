@@ -1,0 +1,39 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from episodes import read
+from metal.config import Config
+from metal.recipes import _keys
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def blocks(page, languages):
+    return re.findall(rf"```({languages})\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize(("language", "content"), blocks("formats.md", "jsonl?|conll|csv"))
+def test_each_format_example_reads(tmp_path, language, content):
+    (tmp_path / "example").write_text(content, "utf-8")
+    for record in read(tmp_path / "example"):
+        assert record.text.startswith("Take 20 mg")
+        assert record.spans is None or [span.text for span in record.spans] == ["20 mg"]
+
+
+def test_the_python_examples_run(train, demo, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("runs/demo").mkdir(parents=True)
+    Path("runs/demo/model").symlink_to(train())
+    for name in ("pool.jsonl", "test.jsonl"):
+        Path("runs/demo", name).symlink_to(demo.folder / name)
+    for _, code in blocks("python.md", "python"):
+        exec(code, {})
+    assert "omeprazole 14 24" in capsys.readouterr().out
+
+
+def test_every_config_key_is_documented():
+    page = (DOCS / "training.md").read_text("utf-8")
+    names = {key.rpartition(".")[2] for key in _keys(Config)}
+    assert {name for name in names if not re.search(rf"\b{name}\b", page)} == set()
