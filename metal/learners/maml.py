@@ -10,6 +10,7 @@ from random import Random
 import torch
 from torch import Tensor, nn
 
+from episodes.errors import InputError
 from metal.config import LearnerConfig
 from metal.learners.inner_loop import InnerLoop, inner_loop
 from metal.network.head import head_columns
@@ -53,7 +54,10 @@ class MAML(nn.Module):
             loop = inner_loop(engine, weights, rates or [config.rate] * len(weights), first_order)
             loop = loop.clone()
             for step in range(config.steps if support else 0):
-                loop.adapt(self._held_out_loss(loop, support, mask, step))
+                loss = self._held_out_loss(loop, support, mask, step)
+                if not loss.isfinite():
+                    raise InputError("MAML's inner steps diverged; take fewer, or lower the rate")
+                loop.adapt(loss)
         network, offset = self._unpack(loop)
         return _shifted(Adapted(network, support.fit(network, mask)), offset)
 
