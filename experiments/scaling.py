@@ -34,7 +34,7 @@ def endless(words: int) -> str:
 CASES: dict[str, tuple[str, int, Callable[[int], str]]] = {
     "tag, one line": ("tag", 200_000, lambda words: prose(words, ". ")),
     "tag, one sentence": ("tag", 5_000, endless),
-    "tag, a sentence a line": ("tag", 100_000, lambda words: prose(words, ".\n")),
+    "tag, a sentence a line": ("tag", 30_000, lambda words: prose(words, ".\n")),
     "convert, a sentence a line": ("convert", 2_000_000, lambda words: prose(words, ".\n")),
 }
 

@@ -92,9 +92,10 @@ class Batch:
     ) -> Self:
         rows: dict[str, int] = {}
         spelling = [rows.setdefault(word, len(rows)) for words in sentences for word in words]
+        letters = np.frombuffer(b"".join(map(_letters, rows)), np.int16).reshape(len(rows), -1)
         return cls(
             torch.cat(list(vectors)).to(device),
-            torch.from_numpy(np.array([_letters(word) for word in rows])).to(device),
+            torch.tensor(letters, dtype=torch.long, device=device),
             torch.tensor(spelling, device=device),
             Layout(tuple(map(len, sentences)), device),
         )
@@ -126,9 +127,10 @@ class Labels:
 
 
 @lru_cache(maxsize=2**16)
-def _letters(word: str) -> np.ndarray:
+def _letters(word: str) -> bytes:
     """Hashed code points, so that any script works. A long word keeps both of its ends."""
     half = _LETTERS_PER_WORD // 2
     kept = word if len(word) <= _LETTERS_PER_WORD else word[:half] + word[-half:]
     codes = [1 + ord(letter) % (LETTER_BUCKETS - 1) for letter in kept]
-    return np.array(codes + [0] * (_LETTERS_PER_WORD - len(codes)))
+    # Cached arrays would lie scattered among the large tensors and fragment the heap.
+    return np.array(codes + [0] * (_LETTERS_PER_WORD - len(codes)), np.int16).tobytes()
