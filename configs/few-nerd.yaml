@@ -2,7 +2,7 @@
 words:
   encoder: intfloat/e5-base-v2
   layers: [4, 8, 12]
-  lowercase: true  # as the published episodes are
+  case: ignored  # as the published episodes are
 train:
   steps: 1200
   precision: bfloat16
@@ -33,6 +33,7 @@ data:
     - path: few-nerd/inter/dev.txt
       source: {hub: DFKI-SLT/few-nerd, subset: inter, split: validation, tag_column: fine_ner_tags}
       credit: Few-NERD, labelled by Ding et al. 2021; CC BY-SA 4.0.
+      max_sentences: 2500
       types: [
         art-painting, building-library, building-other, event-other, location-park,
         organization-religion, organization-showorganization, other-chemicalthing,

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import yaml
 
@@ -59,17 +58,7 @@ def match_types(
     renamed = spellings(counts, described)
     if others := sorted(counts.keys() - renamed.keys()):
         log.warning("Labels that are not among the types count as O: %s", listing(others))
-    return described, [
-        replace(
-            sentence,
-            spans=tuple(
-                replace(span, label=renamed[span.label])
-                for span in sentence.spans
-                if span.label in renamed
-            ),
-        )
-        for sentence in sentences
-    ]
+    return described, [sentence.relabelled(renamed) for sentence in sentences]
 
 
 def spellings(labels: Iterable[str], types: Iterable[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from episodes.schemes import merge_adjacent
 from episodes.sentences import Sentence, Span
 
 _Z95 = 1.96
+_CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,8 @@ class Scores:
     _correct: Counter[str] = field(default_factory=Counter, repr=False)
     _predicted: Counter[str] = field(default_factory=Counter, repr=False)
     _gold: Counter[str] = field(default_factory=Counter, repr=False)
+    _excess: dict[int, float] = field(default_factory=dict, repr=False)
+    """For each bin of scores, their sum less the number that were right."""
 
     def add(self, pairs: Iterable[tuple[Sequence[Span], Sequence[Span]]]) -> None:
         """Count one unit, given the gold and the predicted spans of each of its texts."""
@@ -56,6 +59,11 @@ class Scores:
             self._correct.update(label for _, _, label in truth & guess)
             self._predicted.update(label for _, _, label in guess)
             self._gold.update(label for _, _, label in truth)
+            for span in predicted_spans:
+                if span.score is not None:
+                    at = min(int(span.score * _CALIBRATION_BINS), _CALIBRATION_BINS - 1)
+                    is_right = (span.start, span.end, span.label) in truth
+                    self._excess[at] = self._excess.get(at, 0) + span.score - is_right
             correct += len(truth & guess)
             predicted += len(guess)
             gold += len(truth)
@@ -95,6 +103,11 @@ class Scores:
         return _percent_interval(linearised)
 
     @property
+    def calibration_error(self) -> float:
+        """The mean gap, in points, between spans' scores and how often such spans are right."""
+        return 100 * sum(map(abs, self._excess.values())) / max(self._predicted.total(), 1)
+
+    @property
     def episode_mean_f1(self) -> float:
         return fmean([unit.f1 for unit in self.units] or [0])
 
@@ -104,6 +117,7 @@ class Scores:
             "f1_interval": self.f1_interval,
             "episode_mean_f1": self.episode_mean_f1,
             "episode_mean_f1_interval": _percent_interval([unit.f1 for unit in self.units]),
+            "calibration_error": self.calibration_error,
             "per_type": {name: counts.to_json() for name, counts in self.per_type.items()},
         }
 

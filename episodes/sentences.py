@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
@@ -34,6 +34,11 @@ class Sentence:
         wanted = set(types)
         return replace(self, spans=tuple(span for span in self.spans if span.label in wanted))
 
+    def relabelled(self, labels: Mapping[str, str]) -> Self:
+        """The same sentence with each label replaced. One that `labels` lacks counts as O."""
+        kept = (replace(s, label=labels[s.label]) for s in self.spans if s.label in labels)
+        return replace(self, spans=tuple(kept))
+
 
 @dataclass(frozen=True, slots=True)
 class Episode:
@@ -42,6 +47,17 @@ class Episode:
     types: tuple[str, ...]
     support: tuple[Sentence, ...]
     query: tuple[Sentence, ...]
+    descriptions: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def described(self) -> dict[str, str]:
+        """Each type's description, which is empty where there is none."""
+        return {name: self.descriptions.get(name, "") for name in self.types}
+
+    @property
+    def size(self) -> int:
+        """Its words."""
+        return sum(len(sentence.words) for sentence in (*self.support, *self.query))
 
 
 AnySpan = TypeVar("AnySpan", bound=Span)

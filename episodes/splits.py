@@ -1,13 +1,14 @@
-"""Seen, dev and new types, kept apart."""
+"""Splits: of types into seen, dev and new, and of sentences into folds."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from random import Random
 from typing import Self
 
 from episodes.errors import InputError, listing
-from episodes.sentences import Sentence
+from episodes.sentences import Sentence, Span
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,14 @@ def without_types(sentences: Iterable[Sentence], held_out: Iterable[str]) -> lis
     """Sentences go whole: counting a held-out mention as O would teach a model to miss it."""
     folded = {name.casefold() for name in held_out}
     return [one for one in sentences if all(s.label.casefold() not in folded for s in one.spans)]
+
+
+def stratified_folds(spans: Sequence[Sequence[Span]], count: int) -> list[list[int]]:
+    """Sentence numbers in up to `count` folds, over which each rare type is spread."""
+    mentions = Counter(span.label for one in spans for span in one)
+
+    def rarest_type(row: int) -> tuple[int, str]:
+        return min(((mentions[span.label], span.label) for span in spans[row]), default=(0, ""))
+
+    order = sorted(range(len(spans)), key=rarest_type)
+    return [order[fold::count] for fold in range(min(count, len(order)))]

@@ -1,42 +1,31 @@
-"""The Few-NERD table of docs/results.md. Trains whichever model is not in --models yet."""
+"""Few-NERD INTER: the `few-nerd` recipe on all test episodes, over three seeds."""
 
 import argparse
-import os
-from pathlib import Path
-from statistics import fmean
+
+from common import data, header, over_seeds, row, trained, with_mean
 
 import metal
+from episodes import Episode
 
-RECIPES = ("few-nerd", "few-nerd-maml", "few-nerd-static")
-SHAPES = ("5_1", "5_5", "10_1", "10_5")
+SHAPES = {"5_1": "5-way 1~2", "5_5": "5-way 5~10", "10_1": "10-way 1~2", "10_5": "10-way 5~10"}
 
 
-def report(name: str, model: metal.Model, data: Path) -> None:
-    cells, scores = [], []
-    for shape in SHAPES:
-        episodes = metal.read_episodes(data / f"few-nerd/episodes/test_{shape}.jsonl.gz")
-        result = model.evaluate(episodes)
-        low, high = result.scores.f1_interval
-        cells.append(f"{result.f1:.1f} ± {(high - low) / 2:.1f}")
-        scores.append(result.f1)
-    print(f"| {name} | {' | '.join(cells)} | {fmean(scores):.1f} |", flush=True)
+def test_episodes() -> list[list[Episode]]:
+    return [metal.read_episodes(data(f"few-nerd/episodes/test_{one}.jsonl.gz")) for one in SHAPES]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("recipes", nargs="*", default=RECIPES)
-    parser.add_argument("--models", type=Path, default=Path("runs"))
-    arguments = parser.parse_args()
-    data = Path(os.environ.get("METAL_DATA") or parser.error("set METAL_DATA"))
-    print(f"| | {' | '.join(SHAPES)} | mean |")
-    for recipe in arguments.recipes:
-        folder = arguments.models / recipe
-        if not folder.exists():
-            metal.train(recipe, out=folder, resume=True)
-        model = metal.Model.load(folder)
-        report(recipe, model, data)
-        if model.config.learner.name == "maml":
-            report(f"{recipe}, no inner steps", model.with_inner_steps(0), data)
+    parser.add_argument("--seeds", type=int, default=3)
+    seeds, files, runs = range(parser.parse_args().seeds), test_episodes(), []
+    header("", *SHAPES.values(), "mean", "calibration error")
+    for seed in seeds:
+        model = trained("few-nerd", f"seed={seed}")
+        scores = [model.evaluate(episodes).scores for episodes in files]
+        calibration = with_mean(one.calibration_error for one in scores)[-1]
+        runs.append([*with_mean(one.f1 for one in scores), calibration])
+        row(f"seed {seed}", *runs[-1])
+    row("`few-nerd`", *over_seeds(runs))
 
 
 if __name__ == "__main__":

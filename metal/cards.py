@@ -1,8 +1,9 @@
 """The README that is saved with each model and tagger."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from metal.config import Config
+from metal.config import Config, WordsConfig
 from metal.history import History
 
 
@@ -19,7 +20,7 @@ def tagger_card(config: Config, history: History, support: Mapping[str, int]) ->
     types = "\n".join(f"- `{name}`: {count} labelled mentions" for name, count in support.items())
     return f"""# MetaL tagger
 
-Tag text with `metal tag THIS_FOLDER INPUT`. It was adapted to these types:
+Tag text with `metal tag THIS_FOLDER INPUT`. It has these types:
 
 {types}
 
@@ -27,18 +28,17 @@ Tag text with `metal tag THIS_FOLDER INPUT`. It was adapted to these types:
 
 
 def _origin(config: Config, history: History) -> str:
-    words = config.words
-    tuned = "" if history.dev_f1 is None else f", the best on dev types (F1 {history.dev_f1:.1f})"
-    credits = {corpus.path: corpus.credit for corpus in (*config.data.train, *config.data.dev)}
+    best = "" if history.dev_f1 is None else f", the best on dev data (F1 {history.dev_f1:.1f})"
+    credits = {corpus.path: corpus.credit for group in config.data.corpora for corpus in group}
     corpora = "\n".join(
         f"- `{corpus.name}` ({corpus.role}, {len(corpus.fingerprints):,} sentences). "
         f"{credits.get(corpus.name) or ''}\n  Types: {', '.join(corpus.types)}"
         for corpus in history.corpora
     )
-    return f"""## Meta-training
+    return f"""## Training
 
-- Learner: {config.learner.name}; the weights of step {history.step:,}{tuned}.
-- Word vectors: {words.kind}, from `{words.encoder}` at `{words.revision}`, which is loaded by name.
+- Learner: {config.learner.name}; the weights of step {history.step:,}{best}.
+- Word vectors: {_word_vectors(config.words)}.
 - `config.yaml` has the whole recipe.
 
 ## Data
@@ -47,3 +47,10 @@ A score on these types or sentences is not a few-shot score.
 
 {corpora}
 """
+
+
+def _word_vectors(words: WordsConfig) -> str:
+    if words.file:
+        return f"static, from `{Path(words.file).name}`, and kept in this folder"
+    place = "fine-tuned and kept in this folder" if words.fine_tune else "which is loaded by name"
+    return f"{words.kind}, from `{words.encoder}` at `{words.revision}`, {place}"

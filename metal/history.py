@@ -11,6 +11,7 @@ from torch import Tensor
 
 from episodes.sentences import Sentence, count_types
 from episodes.words import well_formed
+from metal.config import DataConfig
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,32 @@ class SeenCorpus:
     role: str
     """ "train" or "dev"."""
     types: tuple[str, ...]
+    other_names: tuple[str, ...]
+    """What else training called these types."""
     fingerprints: np.ndarray = field(repr=False)
 
     @classmethod
-    def of(cls, name: str, role: str, sentences: Sequence[Sentence]) -> Self:
-        return cls(name, role, tuple(sorted(count_types(sentences))), _fingerprints(sentences))
+    def of(cls, name: str, role: str, sentences: Sequence[Sentence], data: DataConfig) -> Self:
+        types = set(count_types(sentences))
+        broad = {parent for parent, narrow in data.parents.items() if types.intersection(narrow)}
+        entries = (
+            e for table in data.names.values() for n in types | broad for e in table.get(n, ())
+        )
+        others = (
+            broad | {entry.partition(": ")[0] for entry in entries} if role == "train" else set()
+        )
+        return cls(
+            name,
+            role,
+            tuple(sorted(types)),
+            tuple(sorted(others - types)),
+            _fingerprints(sentences),
+        )
+
+    def holds(self, other: Self) -> bool:
+        alike = (self.name, self.role) == (other.name, other.role)
+        has_types = set(other.types) <= set(self.types)
+        return alike and has_types and bool(np.isin(other.fingerprints, self.fingerprints).all())
 
 
 @dataclass(frozen=True)
@@ -32,14 +54,27 @@ class History:
     step: int = 0
     dev_f1: float | None = None
 
+    @classmethod
+    def of(cls, met: Iterable[SeenCorpus], step: int, dev_f1: float | None) -> Self:
+        """A recipe may list one corpus twice, in two letter cases, which counts once."""
+        corpora: list[SeenCorpus] = []
+        for one in met:
+            if not any(other.holds(one) for other in corpora):
+                corpora.append(one)
+        return cls(tuple(corpora), step, dev_f1)
+
+    @property
+    def seen_types(self) -> set[str]:
+        return {name for one in self.corpora if one.role == "train" for name in one.types}
+
     def overlap(self, types: Iterable[str], sentences: Iterable[Sentence]) -> list[dict[str, Any]]:
         """For each corpus that shares anything with a task: the types, and how many sentences."""
-        folded, prints = {name.casefold() for name in types}, _fingerprints(sentences)
+        folded, prints = set(map(_folded, types)), _fingerprints(sentences)
         overlaps = (
             {
                 "corpus": corpus.name,
                 "role": corpus.role,
-                "types": [name for name in corpus.types if name.casefold() in folded],
+                "types": [n for n in (*corpus.types, *corpus.other_names) if _folded(n) in folded],
                 "sentences": int(np.isin(prints, corpus.fingerprints).sum()),
             }
             for corpus in self.corpora
@@ -53,6 +88,7 @@ class History:
                 "role": one.role,
                 "sentences": len(one.fingerprints),
                 "types": one.types,
+                "other_names": one.other_names,
             }
             for one in self.corpora
         ]
@@ -64,10 +100,20 @@ class History:
     @classmethod
     def restore(cls, facts: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Self:
         corpora = (
-            SeenCorpus(one["name"], one["role"], tuple(one["types"]), tensors[f"seen.{at}"].numpy())
+            SeenCorpus(
+                one["name"],
+                one["role"],
+                tuple(one["types"]),
+                tuple(one["other_names"]),
+                tensors[f"seen.{at}"].numpy(),
+            )
             for at, one in enumerate(facts["corpora"])
         )
         return cls(tuple(corpora), facts["step"], facts["dev_f1"])
+
+
+def _folded(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _fingerprints(sentences: Iterable[Sentence]) -> np.ndarray:

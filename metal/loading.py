@@ -1,4 +1,4 @@
-"""Opening a saved folder of either kind."""
+"""Opening a bundled model, or a saved folder of either kind."""
 
 from episodes.files import StrPath
 from metal import storage
@@ -8,4 +8,4 @@ from metal.tagger import Tagger
 
 def load(path: StrPath, device: str = "auto") -> Model | Tagger:
     """`Model.load` and `Tagger.load` do the same, and refuse the other kind."""
-    return (Tagger if storage.kind_of(path) == "tagger" else Model).load(path, device)
+    return (Tagger if storage.kind_of(storage.find(path)) == "tagger" else Model).load(path, device)

@@ -3,32 +3,33 @@
 import copy
 import logging
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Self
 
 import torch
 
-from episodes import limits
 from episodes.errors import InputError, listing
 from episodes.files import StrPath
-from episodes.ontology import Types, match_types
+from episodes.ontology import Types
 from episodes.reading import Texts, as_records
-from episodes.records import Record, Records
+from episodes.records import Records
 from episodes.schemes import tags_from_spans
 from episodes.scoring import Scores
-from episodes.segmentation import labelled_sentences
 from episodes.sentences import Episode, Sentence, Span, count_types
+from episodes.support import as_task, read_support
 from metal import storage
 from metal.batching import by_words
 from metal.cards import model_card
 from metal.config import Config
 from metal.devices import resolve_device
+from metal.estimate import Estimate, cross_validate
 from metal.evaluation import Evaluation
 from metal.history import History
-from metal.learners import LEARNERS, Learner
+from metal.learners import Learner, new_learner
+from metal.network.predictor import Predictor
 from metal.network.support import Support, name_sentence
-from metal.network.tagging import Network
 from metal.progress import progress_bar
 from metal.selection.committee import Round
 from metal.selection.strategies import select
@@ -53,13 +54,23 @@ class Model:
     @torch.no_grad()
     def adapt(self, labelled: Texts = (), types: Types | None = None) -> Tagger:
         """A tagger for `types`, by default those in the labels. Names alone are enough to start."""
-        described, sentences = _task(_within_limit(labelled), types)
+        described, sentences = as_task(read_support(labelled), types)
         counts = count_types(sentences)
         if unseen := [name for name in described if not counts[name]]:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
-        adapted = self.learner.adapt(Support.of(sentences, described, self.vectors))
+        adapted = self.learner.learn(Support.of(sentences, described, self.vectors))
         support = {name: counts[name] for name in described}
         return Tagger(self.config, self.history, self.vectors, adapted, support)
+
+    def estimate(self, labelled: Texts, types: Types | None = None) -> Estimate:
+        """The cross-validated scores of the tagger that `adapt` would make."""
+        described, sentences = as_task(read_support(labelled), types)
+
+        def learn(support: list[Sentence], held: list[Sentence]) -> list[tuple[Span, ...]]:
+            return self.predict(Episode(tuple(described), tuple(support), tuple(held), described))
+
+        with self.vectors.holding(sentences):
+            return cross_validate(sentences, tuple(described), learn)
 
     @torch.no_grad()
     def select(
@@ -77,8 +88,8 @@ class Model:
 
         None is in `labelled`, and none is there twice. The pool's own labels play no part.
         """
-        known = _within_limit(labelled)
-        described, sentences = _task(known, types)
+        known = read_support(labelled)
+        described, sentences = as_task(known, types)
         return select(
             Round(self.learner, self.vectors, described, sentences, seed),
             as_records(pool, labels=False),
@@ -89,29 +100,35 @@ class Model:
         )
 
     @torch.no_grad()
-    def predict(self, episode: Episode) -> list[tuple[Span, ...]]:
+    def predict(self, episode: Episode, *, tuned: bool = True) -> list[tuple[Span, ...]]:
         """The spans of each query sentence, after adapting to the support."""
-        support = Support.of(episode.support, dict.fromkeys(episode.types, ""), self.vectors)
-        adapted = self.learner.adapt(support)
-        found: list[tuple[Span, ...]] = []
-        for batch in self.vectors.batches(episode.query):
-            found += adapted.decode(adapted.network.read(batch), batch.layout, episode.types)
-        return found
+        support = Support.of(episode.support, episode.described, self.vectors)
+        predictor = self.learner.learn(support) if tuned else self.learner.adapt(support)
+        return self.tag(predictor, episode.query, support.types)
 
-    def evaluate(self, episodes: Iterable[Episode]) -> Evaluation:
+    @torch.no_grad()
+    def tag(
+        self, predictor: Predictor, sentences: Iterable[Sentence], types: Sequence[str]
+    ) -> list[tuple[Span, ...]]:
+        return [
+            one for batch in self.vectors.batches(sentences) for one in predictor.tag(batch, types)
+        ]
+
+    def evaluate(self, episodes: Iterable[Episode], *, tuned: bool = True) -> Evaluation:
+        """Unless `tuned`, only the meta-learned step adapts, which is far quicker."""
         episodes = list(episodes)
         scores, predictions, started = Scores(), [], time.perf_counter()
         with progress_bar("Scoring episodes", len(episodes)) as advance:
             # Encoding many episodes together is quick; holding all of them would fill the memory.
-            for group in by_words(episodes, _words_in, _WORDS_HELD):
+            for group in by_words(episodes, lambda one: one.size, _WORDS_HELD):
                 with self.vectors.holding(everything_in(group)):
                     for episode in group:
-                        found = self.predict(episode)
+                        found = self.predict(episode, tuned=tuned)
                         scores.add_sentences(episode.query, found)
                         lengths = (len(sentence.words) for sentence in episode.query)
                         predictions.append(list(map(tags_from_spans, found, lengths)))
                         advance(1)
-        speed = sum(map(_words_in, episodes)) / (time.perf_counter() - started)
+        speed = sum(one.size for one in episodes) / (time.perf_counter() - started)
         overlap = self.history.overlap(
             (name for episode in episodes for name in episode.types),
             (sentence for episode in episodes for sentence in episode.query),
@@ -130,58 +147,28 @@ class Model:
         )
 
     def save(self, path: StrPath) -> None:
-        tensors = {**self.learner.state_dict(prefix="learner."), **self.history.tensors()}
+        tensors = {
+            **self.learner.state_dict(prefix="learner."),
+            **storage.prefixed("words.", self.vectors.tensors()),
+            **self.history.tensors(),
+        }
         stored = storage.Stored("model", self.config, self.history.facts(), tensors)
         storage.save(stored, model_card(self.config, self.history), path)
 
     @classmethod
     def load(cls, path: StrPath, device: str = "auto") -> Self:
         where = resolve_device(device)
-        with storage.opening(path, "model") as stored:
-            config = stored.config
-            learner = new_learner(config, len(stored.tensors["learner.network.mean"]))
+        with storage.opening(storage.find(path), "model") as stored:
+            config, history = stored.config, History.restore(stored.facts, stored.tensors)
+            width = len(stored.tensors["learner.network.mean"])
+            learner = new_learner(config, width, len(history.seen_types))
             learner.load_state_dict(stored.part("learner."))
-            history = History.restore(stored.facts, stored.tensors)
-        return cls(config, history, WordVectors(config.words, where), learner.to(where).eval())
-
-
-def new_learner(config: Config, vector_width: int) -> Learner:
-    return LEARNERS[config.learner.name](Network(vector_width, config.network), config.learner)
+            vectors = WordVectors(config.words, where, stored=stored.part("words."))
+        return cls(config, history, vectors, learner.to(where).eval())
 
 
 def everything_in(episodes: Iterable[Episode]) -> Iterator[Sentence]:
     """All that the encoder reads for these episodes."""
     for episode in episodes:
-        yield from (*map(name_sentence, episode.types), *episode.support, *episode.query)
-
-
-def _words_in(episode: Episode) -> int:
-    return sum(len(sentence.words) for sentence in (*episode.support, *episode.query))
-
-
-def _within_limit(labelled: Texts) -> list[Record]:
-    records, words = [], 0
-    for record in as_records(labelled):
-        records.append(record)
-        for sentence in labelled_sentences([record]):
-            words += len(sentence.words)
-            if words > limits.SUPPORT_WORDS:
-                raise InputError(
-                    f"the labelled text is over the limit of {limits.SUPPORT_WORDS:,} words; "
-                    "adapt on a sample of it"
-                )
-    return records
-
-
-def _task(
-    records: Sequence[Record], types: Types | None
-) -> tuple[Mapping[str, str], list[Sentence]]:
-    unlabelled = sum(record.spans is None for record in records)
-    if unlabelled and unlabelled == len(records):
-        raise InputError(
-            f"{records[0].source or 'the support'} has no labels; give each record its "
-            '"spans" ([] if it holds nothing), or leave it out to go by the type names alone'
-        )
-    if unlabelled:
-        log.warning('Left out of the support, since they have no "spans": %d records', unlabelled)
-    return match_types(list(labelled_sentences(records)), types)
+        yield from starmap(name_sentence, episode.described.items())
+        yield from (*episode.support, *episode.query)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
+from functools import reduce
 from pathlib import Path
 from typing import Any, get_args
 
@@ -53,28 +54,40 @@ def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise InputError(f"{path}: expected keys and values, as in configs/few-nerd.yaml")
     _anchor_corpora(settings.get("data"), path.parent)
-    if "extends" not in settings:
-        return settings
-    parent = _find(str(settings.pop("extends")), path.parent)
-    return _merged(_read(parent, (*children, path.resolve())), settings)
+    parents = [_find(str(name), path.parent) for name in _listed(settings.pop("extends", []))]
+    inherited = (_read(parent, (*children, path.resolve())) for parent in parents)
+    return reduce(_merged, (*inherited, settings))
 
 
 def _anchor_corpora(data: Any, folder: Path) -> None:
     """A corpus that lies beside its config is found from any working folder."""
-    for role in ("train", "dev"):
+
+    def anchored(given: Any) -> Any:
+        if isinstance(given, list):
+            return list(map(anchored, given))
+        corpus = {"path": given} if isinstance(given, str) else given
+        if isinstance(corpus, dict) and (folder / str(corpus.get("path"))).exists():
+            corpus["path"] = str(folder / corpus["path"])
+        return corpus
+
+    for role in ("train", "train+", "dev", "dev+", "folds"):
         if isinstance(data, dict) and data.get(role):
-            given = data[role] if isinstance(data[role], list) else [data[role]]
-            data[role] = [{"path": one} if isinstance(one, str) else one for one in given]
-            for corpus in data[role]:
-                if isinstance(corpus, dict) and (folder / str(corpus.get("path"))).exists():
-                    corpus["path"] = str(folder / corpus["path"])
+            data[role] = anchored(_listed(data[role]))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = {**base, **changes}
-    for key in base.keys() & changes.keys():
-        if isinstance(base[key], dict) and isinstance(changes[key], dict):
-            merged[key] = _merged(base[key], changes[key])
+    merged = dict(base)
+    for key, value in changes.items():
+        if (name := str(key).removesuffix("+")) != key and name in base:
+            merged[name] = _listed(base[name]) + _listed(value)
+        elif isinstance(base.get(key), dict) and isinstance(value, dict):
+            merged[key] = _merged(base[key], value)
+        else:
+            merged[key] = value
     return merged
 
 

@@ -15,8 +15,9 @@ import yaml
 from safetensors import SafetensorError
 from torch import Tensor
 
-from episodes.errors import InputError
+from episodes.errors import InputError, listing
 from episodes.files import StrPath, draft_of
+from metal import bundled
 from metal.config import Config
 from metal.recipes import load_config
 
@@ -43,6 +44,10 @@ def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {
         name.removeprefix(prefix): one for name, one in tensors.items() if name.startswith(prefix)
     }
+
+
+def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {prefix + name: tensor for name, tensor in tensors.items()}
 
 
 def check_destination(path: StrPath, kind: str) -> None:
@@ -95,6 +100,13 @@ def serialise(tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = N
     return safetensors.torch.save(plain, metadata)
 
 
+def find(path: StrPath) -> Path:
+    """The folder itself if it holds a model or a tagger, and otherwise the bundled one so named."""
+    if str(path) in bundled.names() and not Path(path, _MANIFEST).is_file():
+        return bundled.FOLDER / path
+    return Path(path)
+
+
 def kind_of(path: StrPath) -> str:
     return str(_manifest(Path(path))["kind"])
 
@@ -121,7 +133,10 @@ def opening(path: StrPath, kind: str) -> Iterator[Stored]:
 def _manifest(folder: Path) -> dict[str, Any]:
     if not (folder / _MANIFEST).is_file():
         makers = " and ".join(_MAKERS.values())
-        raise InputError(f"{folder} is not a model or a tagger, which {makers} make")
+        raise InputError(
+            f"{folder} is not a model or a tagger, which {makers} make; "
+            f"the bundled models are {listing(bundled.names())}"
+        )
     try:
         manifest: dict[str, Any] = json.loads((folder / _MANIFEST).read_bytes())
         is_newer, _ = manifest["format"] > FORMAT_VERSION, manifest["kind"]

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import torch
@@ -24,8 +24,8 @@ from metal.config import Config
 from metal.devices import resolve_device
 from metal.evaluation import Evaluation
 from metal.history import History
-from metal.network.head import Head
-from metal.network.tagging import Adapted, Network
+from metal.learners import new_learner
+from metal.network.predictor import Predictor
 from metal.words.vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Tagger:
     config: Config
     history: History
     vectors: WordVectors
-    adapted: Adapted
+    adapted: Predictor
     support: Mapping[str, int]
     """How many labelled mentions each type was learned from."""
 
@@ -88,10 +88,10 @@ class Tagger:
         return Evaluation(scores, self.history.overlap(self.types, sentences), words / seconds)
 
     def save(self, path: StrPath) -> None:
-        head = {f"head.{part.name}": getattr(self.adapted.head, part.name) for part in fields(Head)}
         tensors = {
             **self.adapted.network.state_dict(prefix="network."),
-            **head,
+            **storage.prefixed("head.", self.adapted.tensors()),
+            **storage.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),
         }
         facts = {"types": dict(self.support), **self.history.facts()}
@@ -101,21 +101,22 @@ class Tagger:
     @classmethod
     def load(cls, path: StrPath, device: str = "auto") -> Self:
         where = resolve_device(device)
-        with storage.opening(path, "tagger") as stored:
+        with storage.opening(storage.find(path), "tagger") as stored:
             config, support = stored.config, stored.facts["types"]
-            network = Network(len(stored.tensors["network.mean"]), config.network)
-            network.load_state_dict(stored.part("network."))
-            head = Head(**{name: part.to(where) for name, part in stored.part("head.").items()})
+            learner = new_learner(config, len(stored.tensors["network.mean"]), len(support))
+            learner.network.load_state_dict(stored.part("network."))
+            head = {name: part.to(where) for name, part in stored.part("head.").items()}
+            adapted = learner.to(where).eval().restore(head)
             history = History.restore(stored.facts, stored.tensors)
-        adapted = Adapted(network.to(where).eval(), head)
-        return cls(config, history, WordVectors(config.words, where), adapted, support)
+            vectors = WordVectors(config.words, where, stored=stored.part("words."))
+        return cls(config, history, vectors, adapted, support)
 
     @torch.no_grad()
     def _predict(self, parts: list[Passage]) -> list[tuple[Span, ...]]:
         if not parts:
             return []
         batch = self.vectors.batch((part.sentence for part in parts), cache=False)
-        return self.adapted.decode(self.adapted.network.read(batch), batch.layout, self.types)
+        return self.adapted.tag(batch, sorted(self.types))
 
 
 def _passages_then_record(texts: Texts) -> Iterator[Passage | Record]:

@@ -48,7 +48,16 @@ def _root(
 
 
 class _Messages(logging.Handler):
+    """Says each thing once, though a command may go over its input twice."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() in self._said:
+            return
+        self._said.add(record.getMessage())
         _say(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else None)
 
 

@@ -13,6 +13,7 @@ import metal
 from episodes import InputError, Record, Scheme, read_episodes, stream
 from episodes.errors import listing
 from episodes.files import writing
+from episodes.support import read_support
 from metal.cli import options, output
 from metal.cli.options import Reading, check_output, chosen_types, with_reading
 from metal.progress import progress_bar
@@ -48,12 +49,11 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Go on from MODEL.checkpoint.")] = False,
     device: options.Device = "auto",
 ) -> None:
-    """Meta-train a model on seen types."""
-    history = metal.train(config, overrides or (), out=out, resume=resume, device=device).history
-    score = (
-        "" if history.dev_f1 is None else f" (dev F1 {history.dev_f1:.1f} at step {history.step})"
-    )
-    print(f"Saved the model to {out}{score}")
+    """Meta-train a model on seen types, or train a supervised tagger."""
+    trained = metal.train(config, overrides or (), out=out, resume=resume, device=device)
+    f1, step = trained.history.dev_f1, trained.history.step
+    score = "" if f1 is None else f" (dev F1 {f1:.1f} at step {step})"
+    print(f"Saved the {type(trained).__name__.lower()} to {out}{score}")
 
 
 @with_reading
@@ -112,7 +112,7 @@ def select(
         str, Argument(metavar="POOL", help="Text to choose from. Its labels are never read.")
     ],
     *,
-    model: options.ModelPath,
+    model: options.ModelPath = options.DEFAULT_MODEL,
     types: options.TypeNames = None,
     ontology: options.Ontology = None,
     labelled: Annotated[str | None, Option(metavar="FILE", help="What is labelled so far.")] = None,
@@ -145,10 +145,11 @@ def adapt(
         Argument(metavar="[SUPPORT]", help="Labelled text. Without it, names alone are used."),
     ] = None,
     *,
-    model: options.ModelPath,
+    model: options.ModelPath = options.DEFAULT_MODEL,
     out: Annotated[str, Option(metavar="TAGGER", help="The folder to write.")],
     types: options.TypeNames = None,
     ontology: options.Ontology = None,
+    estimate: Annotated[bool, Option(help="Estimate F1 by cross-validation.")] = True,
     inner_steps: options.InnerSteps = None,
     wandb: options.Wandb = False,
     device: options.Device = "auto",
@@ -156,7 +157,7 @@ def adapt(
 ) -> None:
     """Make a tagger for new types from a few labelled sentences."""
     asked = chosen_types(types, ontology)
-    labelled = () if support is None else stream(support, **reading)
+    labelled = [] if support is None else read_support(stream(support, **reading))
     from metal.storage import check_destination
 
     check_destination(out, "tagger")
@@ -168,6 +169,8 @@ def adapt(
     tagger.save(out)
     mentions = listing(f"{name} {count}" for name, count in tagger.support.items())
     log.info("Saved the tagger to %s. Labelled mentions: %s", out, mentions)
+    if estimate and labelled:
+        output.print_estimate(base.estimate(labelled, asked), tagger.support)
     if wandb:
         with _tracking("adapt", tagger.config) as tracker:
             tracker.log_table("adapt/per_type", ("type", "mentions"), tagger.support.items())

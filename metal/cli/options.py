@@ -13,7 +13,9 @@ from episodes.formats.options import InputFormat
 from episodes.ontology import Types, read_ontology
 from episodes.schemes import Scheme
 from episodes.writing import OutputFormat
+from metal import bundled
 
+DEFAULT_MODEL = str(bundled.DEFAULT)
 Reading = dict[str, Any]
 """The keyword arguments for `episodes.stream`, which `with_reading` collects."""
 
@@ -34,7 +36,13 @@ To = Annotated[
 ]
 ToScheme = Annotated[Scheme, Option(case_sensitive=False, help="Tag scheme of CoNLL output.")]
 ModelPath = Annotated[
-    str, Option("--model", metavar="MODEL", help="A folder that `metal train` wrote.")
+    str,
+    Option(
+        "--model",
+        metavar="MODEL",
+        show_default=bundled.DEFAULT.name,
+        help=f"{', '.join(bundled.names())}, or a folder that `metal train` wrote.",
+    ),
 ]
 TypeNames = Annotated[
     str | None, Option("--types", metavar="A,B", help="The types, separated by commas.")

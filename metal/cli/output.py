@@ -18,6 +18,7 @@ from episodes.summary import MOST_WAYS
 from episodes.writing import write
 
 if TYPE_CHECKING:
+    from metal.estimate import Estimate
     from metal.evaluation import Evaluation
 
 log = logging.getLogger(__name__)
@@ -60,8 +61,26 @@ def print_evaluation(result: "Evaluation") -> None:
         f"F1 {pooled.f1:.1f} (95% interval {low:.1f} to {high:.1f}), "
         f"precision {pooled.precision:.1f}, recall {pooled.recall:.1f}"
     )
+    print(f"Calibration error of the spans' scores: {scores.calibration_error:.1f} points")
     if result.predictions:
         print(f"Mean F1 of {len(scores.units):,} episodes: {scores.episode_mean_f1:.1f}")
+
+
+def print_estimate(estimate: "Estimate", mentions: Mapping[str, int]) -> None:
+    if estimate.scores is None:
+        print("Too few sentences have a mention to estimate F1")
+    else:
+        per_type, (low, high) = estimate.scores.per_type, estimate.scores.f1_interval
+        print_table(
+            ("type", "mentions", "estimated F1"),
+            (
+                (name, count, per_type[name].f1 if count and name in per_type else "")
+                for name, count in mentions.items()
+            ),
+        )
+        print(f"Cross-validated F1 {estimate.scores.f1:.1f} (95% interval {low:.1f} to {high:.1f})")
+    if estimate.needy:
+        print(terminal.inert(f"Label more examples of: {', '.join(estimate.needy)}"))
 
 
 def report_overlap(result: "Evaluation") -> None:

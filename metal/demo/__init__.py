@@ -22,9 +22,8 @@ def run(out: str | None = None, device: str = "auto") -> None:
             "1. Meta-train on everyday types: city, food, quantity and others", style="bold"
         )
         unfinished = (folder / "model.checkpoint").exists()
-        model = metal.train(
-            FOLDER / "recipe.yaml", out=folder / "model", resume=unfinished, device=device
-        )
+        metal.train(FOLDER / "recipe.yaml", out=folder / "model", resume=unfinished, device=device)
+        model = metal.Model.load(folder / "model", device)
 
         pool, test = metal.read(FOLDER / "pool.jsonl"), metal.read(FOLDER / "test.jsonl")
         labelled: list[metal.Record] = []

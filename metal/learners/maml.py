@@ -5,46 +5,48 @@ So each step fits it on two thirds of the support, and takes the loss on the res
 """
 
 from dataclasses import replace
-from random import Random
 
 import torch
 from torch import Tensor, nn
 
 from episodes.errors import InputError
-from metal.config import LearnerConfig
+from metal.config import Config
 from metal.learners.inner_loop import InnerLoop, inner_loop
+from metal.learners.prototypical import Prototypical
 from metal.network.head import head_columns
-from metal.network.support import Support
+from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 
 _FOLDS = 3
-_SENTENCES_PER_STEP = 96
 # The scores are far more sensitive to the head than to the rest, and one rate serves both.
 _HEAD_SCALE = 0.15
 _MODULES = {
-    "characters": ("characters.",),
-    "context": ("context.", "prior."),
+    "characters": ("characters.", "from_characters."),
+    "context": ("from_vectors.", "context.", "prior."),
     "decoder": ("decoder.", "mixer."),
     "metric": ("metric.",),
     "head": (),
 }
 
 
-class MAML(nn.Module):
-    def __init__(self, network: Network, config: LearnerConfig) -> None:
-        super().__init__()
-        self.network, self.config = network, config
-        prefixes = tuple(prefix for part in config.adapt for prefix in _MODULES[part])
-        self.names = [name for name, _ in network.named_parameters() if name.startswith(prefixes)]
+class MAML(Prototypical):
+    def __init__(self, config: Config, vector_width: int, types: int) -> None:
+        super().__init__(config, vector_width, types)
+        prefixes = tuple(prefix for part in self.config.adapt for prefix in _MODULES[part])
+        self.names = [
+            name
+            for name, weight in self.network.named_parameters()
+            if name.startswith(prefixes) and weight.requires_grad
+        ]
         self.learned_rates = nn.ParameterList()
-        if config.engine == "learn2learn-meta-sgd":
+        if self.config.engine == "learn2learn-meta-sgd":
             # One type's worth of head: its rates are shared by all columns, and so by all types.
             shapes = [weight.shape for weight in self._weights(columns=1)]
             self.learned_rates.extend(torch.zeros(shape) for shape in shapes)
 
     def adapt(self, support: Support, mask: Tensor | None = None) -> Adapted:
         """In training, the result is differentiable through the steps, to first or second order."""
-        config = self.config
+        config, support = self.config, support.within(HEAD_WORDS)
         weights = self._weights(head_columns(len(support.types)))
         rates: list[Tensor | float] = [config.rate * rate.exp() for rate in self.learned_rates]
         # Only meta-training needs learn2learn, so a trained model works wherever MetaL does.
@@ -60,6 +62,10 @@ class MAML(nn.Module):
                 loop.adapt(loss)
         network, offset = self._unpack(loop)
         return _shifted(Adapted(network, support.fit(network, mask)), offset)
+
+    def needs_tuning(self, support: Support) -> bool:
+        """Its own steps take the place of tuning, until the support outgrows one head."""
+        return support.size > HEAD_WORDS
 
     def _weights(self, columns: int) -> list[Tensor]:
         """What the steps change: parts of the network, then an offset from the closed-form head."""
@@ -80,8 +86,6 @@ class MAML(nn.Module):
     def _held_out_loss(
         self, loop: InnerLoop, support: Support, mask: Tensor | None, step: int
     ) -> Tensor:
-        if len(support) > _SENTENCES_PER_STEP:
-            support = support.take(Random(step).sample(range(len(support)), _SENTENCES_PER_STEP))
         folds = min(_FOLDS, len(support))
         held = torch.arange(len(support), device=support.device) % folds == step % folds
         network, offset = self._unpack(loop)
@@ -94,6 +98,4 @@ class MAML(nn.Module):
 def _shifted(adapted: Adapted, offset: Tensor | None) -> Adapted:
     if offset is None:
         return adapted
-    return replace(
-        adapted, head=replace(adapted.head, maps=adapted.head.maps + _HEAD_SCALE * offset)
-    )
+    return replace(adapted, head=adapted.head.shifted(_HEAD_SCALE * offset))

@@ -1,17 +1,37 @@
-"""Prototypical networks (Snell et al. 2017): a task is learned in closed form, with no steps."""
+"""Prototypical networks (Snell et al. 2017): a task is learned in closed form."""
 
-from torch import Tensor, nn
+from collections.abc import Mapping
 
-from metal.config import LearnerConfig
-from metal.network.support import Support
+from torch import Tensor
+
+from metal.config import Config
+from metal.learners.base import Learner
+from metal.learners.tuning import tuned
+from metal.network.head import Head
+from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 
 
-class Prototypical(nn.Module):
-    def __init__(self, network: Network, config: LearnerConfig) -> None:
-        super().__init__()
-        self.network, self.config = network, config
+class Prototypical(Learner):
+    network: Network
+
+    def __init__(self, config: Config, vector_width: int, types: int) -> None:
+        super().__init__(config, vector_width, types)
+        self.network, self.tuning = Network(vector_width, config.network), config.tuning
 
     def adapt(self, support: Support, mask: Tensor | None = None) -> Adapted:
-        """`mask` is a dropout mask over the dimensions of the metric space."""
-        return Adapted(self.network, support.fit(self.network, mask))
+        return self.closed_form(support, mask)
+
+    def closed_form(self, support: Support, mask: Tensor | None = None) -> Adapted:
+        return Adapted(self.network, support.within(HEAD_WORDS).fit(self.network, mask))
+
+    def learn(self, support: Support) -> Adapted:
+        if self.tuning.steps and len(support) > 1 and self.needs_tuning(support):
+            return tuned(self.network, support, self.tuning)
+        return self.adapt(support)
+
+    def needs_tuning(self, support: Support) -> bool:
+        return support.mentions >= self.tuning.least_mentions
+
+    def restore(self, tensors: Mapping[str, Tensor]) -> Adapted:
+        return Adapted(self.network, Head(**tensors))

@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import PackedSequence
 
 from episodes.sentences import Span
 
@@ -54,18 +53,44 @@ class Layout:
         return self.first.roll(-1)
 
     @cached_property
-    def by_time(self) -> PackedSequence:
-        """Word numbers in the order that a recurrent layer reads them."""
+    def step(self) -> Tensor:
+        """[words] Each word's place in its sentence."""
+        return torch.arange(len(self.sentence), device=self.device) - self.starts[self.sentence]
+
+    @cached_property
+    def mirror(self) -> Tensor:
+        """[words] The order that reverses each sentence."""
+        ends = self.starts + torch.tensor(self.lengths, device=self.device)
+        return ends[self.sentence] - 1 - self.step
+
+    @cached_property
+    def _cells(self) -> Tensor:
+        return self.step * len(self.lengths) + self.sentence
+
+    def padded(self, values: Tensor) -> Tensor:
+        """[steps, sentences, width] from [words, width], with zeros after each sentence."""
+        grid = values.new_zeros(max(self.lengths) * len(self.lengths), values.shape[1])
+        return grid.index_copy(0, self._cells, values).view(-1, len(self.lengths), values.shape[1])
+
+    def unpadded(self, values: Tensor) -> Tensor:
+        return values.flatten(0, 1).index_select(0, self._cells)
+
+    @cached_property
+    def _by_time(self) -> tuple[Tensor, list[int]]:
+        """Word numbers in the order that a recurrent layer reads them, and each step's count."""
         lengths = np.array(self.lengths)
         rank = np.argsort(np.argsort(-lengths, kind="stable"))
         step = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
         order = np.lexsort((np.repeat(rank, lengths), step))
-        sizes = torch.from_numpy(np.bincount(step))
-        return PackedSequence(torch.from_numpy(order).to(self.device), sizes)
+        return torch.from_numpy(order).to(self.device), np.bincount(step).tolist()
 
-    @cached_property
-    def from_time(self) -> Tensor:
-        return self.by_time.data.argsort()
+    def in_steps(self, values: Tensor) -> list[Tensor]:
+        """The values of all first words, of all second words and so on, longest sentence first."""
+        order, sizes = self._by_time
+        return list(values.index_select(0, order).split(sizes))
+
+    def from_steps(self, steps: list[Tensor]) -> Tensor:
+        return torch.cat(steps).index_select(0, self._by_time[0].argsort())
 
     def previous(self, values: Tensor) -> Tensor:
         """[words, width] Each word's left neighbour, or zeros at the start of a sentence."""
@@ -81,7 +106,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Batch:
-    vectors: Tensor  # [words, width], frozen
+    vectors: Tensor  # [words, width]
     letters: Tensor  # [distinct words, letters], 0 for padding
     spelling: Tensor  # [words], rows of `letters`
     layout: Layout

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metal.network.batch import Layout, Position
+from metal.network.layers import run_lstm
 
 POSITIONS = len(Position)
 _IMPOSSIBLE = -1e4
@@ -25,10 +26,7 @@ class Decoder(nn.Module):
         """[words, positions] Log-probabilities of each position, given the earlier `positions`."""
         previous = positions.roll(1).masked_fill(layout.first, Position.OUTSIDE)
         fed = torch.cat([self.narrow(inputs).tanh(), functional.one_hot(previous, POSITIONS)], 1)
-        # cuDNN's LSTM has no backward pass in eval mode and no second derivative; MAML needs both.
-        with torch.backends.cudnn.flags(enabled=False):
-            packed, _ = self.lstm(layout.by_time._replace(data=fed[layout.by_time.data]))
-        scores: Tensor = self.output(packed.data)[layout.from_time] + logits
+        scores: Tensor = self.output(run_lstm(self.lstm, fed, layout)) + logits
         return (scores + self.bars[layout.last.long(), previous]).log_softmax(1)
 
     def search(self, inputs: Tensor, logits: Tensor, layout: Layout) -> Tensor:
@@ -37,19 +35,20 @@ class Decoder(nn.Module):
         A beam search with one hypothesis for each position: the likeliest way to reach it
         carries the LSTM's state on, and all the ways add up to its probability.
         """
-        order, width = layout.by_time.data, self.lstm.hidden_size
+        width = self.lstm.hidden_size
         from_fed, from_hidden, *biases = self.lstm.parameters()
         from_input, from_previous = from_fed.split([width, POSITIONS], 1)
         bias = biases[0] + biases[1]
-        gate_inputs = functional.linear(self.narrow(inputs).tanh()[order], from_input, bias)
-        local = (logits[:, None] + self.bars[layout.last.long()])[order]
+        gate_inputs = functional.linear(self.narrow(inputs).tanh(), from_input, bias)
+        local = logits[:, None] + self.bars[layout.last.long()]
 
-        sizes = layout.by_time.batch_sizes.tolist()
-        hidden = cell = inputs.new_zeros(sizes[0], POSITIONS, width)
-        reached = inputs.new_zeros(sizes[0], POSITIONS)
+        hidden = cell = inputs.new_zeros(len(layout.lengths), POSITIONS, width)
+        reached = inputs.new_zeros(len(layout.lengths), POSITIONS)
         reached[:, Position.OUTSIDE] = 1
         steps = []
-        for gate_input, scores in zip(gate_inputs.split(sizes), local.split(sizes), strict=True):
+        for gate_input, scores in zip(
+            layout.in_steps(gate_inputs), layout.in_steps(local), strict=True
+        ):
             alive = len(scores)
             gates = hidden[:alive] @ from_hidden.T + gate_input[:, None] + from_previous.T
             admit, keep, _, emit = gates.sigmoid().chunk(4, 2)
@@ -59,7 +58,7 @@ class Decoder(nn.Module):
             steps.append(joint)
             best = joint.argmax(1)[..., None].expand_as(hidden)
             hidden, cell, reached = hidden.gather(1, best), cell.gather(1, best), joint.sum(1)
-        return torch.cat(steps)[layout.from_time]
+        return layout.from_steps(steps)
 
 
 def _bars() -> Tensor:
@@ -69,21 +68,3 @@ def _bars() -> Tensor:
     continues = (positions == Position.INSIDE) | (positions == Position.END)
     allowed = leaves_open[:, None] == continues
     return _IMPOSSIBLE * ~torch.stack([allowed, allowed & ~leaves_open])
-
-
-def likely_spans(joint: Tensor, floor: float) -> tuple[Tensor, Tensor, Tensor]:
-    """Start, end and probability of each span likelier than `floor`, from `Decoder.search`."""
-    reached = joint.sum(1)
-    onward = joint / joint.sum(2, keepdim=True).clamp(min=1e-30)
-    starts = torch.arange(len(joint), device=joint.device)
-    found = [(starts, starts + 1, reached[:, Position.SINGLE])]
-    ends, still_open, previous = starts + 1, reached[:, Position.BEGIN], Position.BEGIN
-    while (alive := still_open > floor).any():
-        starts, ends, still_open = starts[alive], ends[alive], still_open[alive]
-        step = onward[ends, previous]
-        ends, previous = ends + 1, Position.INSIDE
-        found.append((starts, ends, still_open * step[:, Position.END]))
-        still_open = still_open * step[:, Position.INSIDE]
-    starts, ends, probabilities = (torch.cat(column) for column in zip(*found, strict=True))
-    likely = probabilities > floor
-    return starts[likely], ends[likely], probabilities[likely]

@@ -1,21 +1,30 @@
 """A task as the network takes it: labelled sentences, and what the types are called."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from random import Random
 from typing import Self
 
 import torch
 from torch import Tensor
 
 from episodes.sentences import Sentence, Span
+from episodes.splits import stratified_folds
 from episodes.words import find_words
+from metal.batching import by_words
 from metal.network.batch import Batch, Labels
-from metal.network.head import Head, Reading
+from metal.network.head import Head
+from metal.network.predictor import Predictor
+from metal.network.reader import Reading
+from metal.network.spans import span_means
 from metal.network.tagging import Network
 from metal.words.vectors import Words, WordVectors
 
+HEAD_WORDS = 2500
+"""The most words that one head is fitted to, since the time grows with their cube."""
 _NAME_BREAK = re.compile(r"[-_./:]|(?<=[a-z])(?=[A-Z])")
 
 
@@ -30,6 +39,7 @@ class Support:
     """Rows of `words` and `vectors` are the types' names and then the sentences."""
 
     types: tuple[str, ...]
+    name_lengths: tuple[int, ...]  # the words of each name, which its description follows
     words: Sequence[Words]
     vectors: Sequence[Tensor]
     spans: Sequence[tuple[Span, ...]]
@@ -40,13 +50,15 @@ class Support:
         cls, sentences: Sequence[Sentence], types: Mapping[str, str], source: WordVectors
     ) -> Self:
         """`types` has a description, which may be empty, for each name."""
-        # A fixed order, so that a learner's folds do not depend on the order given.
+        # A fixed order, so that folds and gradient steps do not depend on the order given.
+        types = dict(sorted(types.items()))
         sentences = sorted((one.keeping(types) for one in sentences), key=lambda one: one.words)
         names = [name_sentence(name, description) for name, description in types.items()]
         words = [source.spelling(one) for one in (*names, *sentences)]
         spans = [sentence.spans for sentence in sentences]
         weights = torch.ones(len(sentences), device=source.device)
-        return cls(tuple(types), words, source.lookup(words), spans, weights)
+        lengths = tuple(len(name_sentence(name).words) for name in types)
+        return cls(tuple(types), lengths, words, source.lookup(words), spans, weights)
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -62,6 +74,48 @@ class Support:
     @cached_property
     def labels(self) -> Labels:
         return Labels.of([*[()] * len(self.types), *self.spans], self.types, self.batch.layout)
+
+    @cached_property
+    def _name_extents(self) -> tuple[Tensor, Tensor]:
+        """Starts and ends of the bare names, and then of the names with their descriptions."""
+        layout, count = self.batch.layout, len(self.types)
+        starts = layout.starts[:count].repeat(2)
+        return starts, starts + starts.new_tensor([*self.name_lengths, *layout.lengths[:count]])
+
+    @property
+    def mentions(self) -> int:
+        return sum(map(len, self.spans))
+
+    @property
+    def size(self) -> int:
+        """The words of its sentences."""
+        return sum(map(len, self.words[len(self.types) :]))
+
+    def length(self, sentence: int) -> int:
+        return len(self.words[len(self.types) + sentence])
+
+    def folds(self, count: int) -> list[list[int]]:
+        return stratified_folds(self.spans, count)
+
+    def within(self, words: int, seed: int = 0) -> Self:
+        """Itself, or if it has more than so many words, a sample that keeps its rare types."""
+        if self.size <= words:
+            return self
+        order = Random(seed).sample(range(len(self)), len(self))
+        met: Counter[str] = Counter()
+        urgency = {}
+        for at in order:
+            # Sentences with no mention take turns as if that were a type.
+            labels = [span.label for span in self.spans[at]] or [""]
+            urgency[at] = min(met[label] for label in labels)
+            met.update(labels)
+        order.sort(key=urgency.__getitem__)
+        return self.take(sorted(next(by_words(order, self.length, words))))
+
+    def marking(self, sentences: Iterable[int]) -> Tensor:
+        """[sentences] True for these."""
+        rows = torch.tensor(list(sentences), dtype=torch.long, device=self.device)
+        return torch.zeros_like(self.weights, dtype=torch.bool).index_fill_(0, rows, True)
 
     def take(self, sentences: list[int]) -> Self:
         count = len(self.types)
@@ -79,6 +133,10 @@ class Support:
         weights = self.weights if among is None else self.weights * among
         return torch.cat([weights.new_zeros(len(self.types)), weights])[self.batch.layout.sentence]
 
+    def loss(self, predictor: Predictor) -> Tensor:
+        words = predictor.network.read(self.batch)
+        return predictor.loss(words, self.labels, self.batch.layout, self.word_weights())
+
     def fit(
         self,
         network: Network,
@@ -88,6 +146,10 @@ class Support:
     ) -> Head:
         """The closed-form head. Pass `words` if `network` has read this support already."""
         words = words or network.read(self.batch)
-        lengths = self.batch.layout.lengths[: len(self.types)]
-        names = torch.stack([name.mean(0) for name in words.points[: sum(lengths)].split(lengths)])
-        return network.metric.fit(words, self.labels, names, self.word_weights(among), mask)
+        starts, ends = self._name_extents
+        points = words.points[: sum(self.batch.layout.lengths[: len(self.types)])]
+        name, whole = span_means(points, starts, ends).chunk(2)
+        names = name.lerp(whole, network.metric.description_logit.sigmoid())
+        return network.metric.fit(
+            words, self.labels, self.batch.layout, names, self.word_weights(among), mask
+        )

@@ -10,11 +10,11 @@ from torch.nn import functional
 from episodes.sentences import Sentence
 from metal.learners import Learner
 from metal.network.batch import Batch, Labels
-from metal.network.head import Reading
+from metal.network.predictor import Predictor
+from metal.network.reader import Reading
 from metal.network.support import Support
-from metal.network.tagging import Adapted
 from metal.progress import progress_bar
-from metal.selection.scores import bald, tag_probabilities
+from metal.selection.scores import bald
 from metal.words.vectors import WordVectors
 
 MEMBERS = 8
@@ -44,12 +44,12 @@ class Survey:
     covered: Tensor  # [targets], likeness to the nearest labelled word
 
 
-def committee(learner: Learner, support: Support, seed: int) -> list[Adapted]:
+def committee(learner: Learner, support: Support, seed: int) -> list[Predictor]:
     """Each member has its own weights on the support (a Bayesian bootstrap) and dropout mask."""
     generator = torch.Generator().manual_seed(seed % 2**63)
     members = []
     for _ in range(MEMBERS):
-        kept = torch.rand(learner.network.metric.width, generator=generator) >= DROPOUT
+        kept = torch.rand(learner.network.point_width, generator=generator) >= DROPOUT
         weights = torch.empty(len(support)).exponential_(generator=generator)
         reweighted = replace(support, weights=weights.to(support.device))
         members.append(learner.adapt(reweighted, kept.to(support.device) / (1 - DROPOUT) ** 0.5))
@@ -82,7 +82,11 @@ def survey(task: Round, pool: Sequence[Sentence]) -> Survey:
 
 
 def _word_bald(
-    leader: Adapted, members: Sequence[Adapted], batch: Batch, words: Reading, types: Sequence[str]
+    leader: Predictor,
+    members: Sequence[Predictor],
+    batch: Batch,
+    words: Reading,
+    types: Sequence[str],
 ) -> Tensor:
     """The decoder is autoregressive, so all members are scored along the leader's sequence."""
     layout = batch.layout
@@ -90,8 +94,7 @@ def _word_bald(
     probabilities = []
     for member in members:
         own = words if member.network.reads_like(leader.network) else member.network.read(batch)
-        type_logits, log_positions = member.score(own, positions, layout)
-        probabilities.append(tag_probabilities(log_positions.exp(), type_logits.softmax(1)))
+        probabilities.append(member.tag_probabilities(own, positions, layout))
     return bald(torch.stack(probabilities))
 
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from torch import Tensor
+from torch import Tensor, nn
 
 from episodes.errors import InputError, listing
 from episodes.files import replacing
 from metal.config import Config
-from metal.learners import Learner
 from metal.storage import FORMAT_VERSION, serialise, under
 
 # These change nothing that is learned, so a resumed run may set them anew.
@@ -26,7 +25,7 @@ class Run:
 
     config: Config
     data_digest: str
-    learner: Learner
+    weights: nn.Module
     optimiser: torch.optim.Optimizer
     step: int = 0
     best_step: int = 0
@@ -35,7 +34,7 @@ class Run:
     wandb_id: str | None = None
 
     def save(self, path: Path) -> None:
-        tensors = self.learner.state_dict(prefix="learner.")
+        tensors = self.weights.state_dict(prefix="now.")
         tensors |= {f"best.{name}": tensor for name, tensor in self.best_weights.items()}
         for number, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser.{number}.{name}": tensor for name, tensor in state.items()}
@@ -48,7 +47,7 @@ class Run:
 
     def restore(self, path: Path) -> None:
         facts, tensors = _read(path)
-        self.learner.load_state_dict(under("learner.", tensors))
+        self.weights.load_state_dict(under("now.", tensors))
         self.best_weights = under("best.", tensors)
         states: dict[int, dict[str, Tensor]] = defaultdict(dict)
         for key, tensor in under("optimiser.", tensors).items():

@@ -2,20 +2,23 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from episodes.errors import InputError, listing, suggestion
+from episodes.files import StrPath
 from episodes.formats.arrow import HUB_PREFIX
+from episodes.formats.episode_files import read_episodes
+from episodes.formats.roles import read_roles
 from episodes.reading import stream
-from episodes.records import Record
 from episodes.sampler import distinct
 from episodes.segmentation import labelled_sentences
-from episodes.sentences import Sentence, count_types
+from episodes.sentences import Episode, Sentence, count_types
 from episodes.splits import TypeSplit, without_types
-from metal.config import CorpusConfig, DataConfig
+from metal.config import Config, CorpusConfig
 from metal.words.cache import cache_folder
 
 log = logging.getLogger(__name__)
@@ -27,6 +30,8 @@ _READ_OPTIONS = {"format", "scheme", "encoding", "text_column", "tag_column", "s
 class Corpus:
     config: CorpusConfig
     sentences: list[Sentence]
+    episodes: Sequence[Episode] = ()
+    """Those of a file of fixed episodes."""
 
     def word_weights(self) -> dict[tuple[str, ...], list[float]]:
         """How much each word counts in the loss, by sentence; empty if all count as 1.
@@ -50,14 +55,18 @@ class Corpus:
         return weights
 
 
-def load_corpora(data: DataConfig) -> tuple[list[Corpus], list[Corpus]]:
+def load_corpora(config: Config) -> tuple[list[Corpus], list[Corpus]]:
     """The training and the dev corpora."""
-    if not data.train:
+    (seen, tuned), new = config.data.corpora, config.data.new_types
+    if not seen:
         raise InputError("the config names no corpus; set data.train=FILE")
-    TypeSplit(_listed(data.train), _listed(data.dev), data.new_types)
-    dev = [_load(corpus, (*data.new_types, *_listed(data.train))) for corpus in data.dev]
+    # Folds hold out domains, which may share a type, and a supervised tagger meets no new one.
+    if config.data.folds or config.learner.name == "supervised":
+        return [_load(corpus, new) for corpus in seen], [_load(corpus, new) for corpus in tuned]
+    TypeSplit(_listed(seen), _listed(tuned), new)
+    dev = [_load(corpus, (*new, *_listed(seen))) for corpus in tuned]
     dev_types = [name for corpus in dev for name in count_types(corpus.sentences)]
-    return [_load(corpus, (*data.new_types, *dev_types)) for corpus in data.train], dev
+    return [_load(corpus, (*new, *dev_types)) for corpus in seen], dev
 
 
 def _listed(corpora: Iterable[CorpusConfig]) -> tuple[str, ...]:
@@ -65,7 +74,14 @@ def _listed(corpora: Iterable[CorpusConfig]) -> tuple[str, ...]:
 
 
 def _load(config: CorpusConfig, held_out: Iterable[str]) -> Corpus:
-    everything = distinct(labelled_sentences(_records(config)))
+    place, options = _locate(config)
+    episodes = read_episodes(place) if config.format == "episodes" else []
+    if episodes:
+        everything = distinct(one for task in episodes for one in (*task.support, *task.query))
+    elif config.format == "roles":
+        everything = distinct(read_roles(place))
+    else:
+        everything = distinct(labelled_sentences(stream(place, **options)))
     present = count_types(everything)
     if not present:
         raise InputError(f"{config.path} has no labelled spans")
@@ -90,29 +106,30 @@ def _load(config: CorpusConfig, held_out: Iterable[str]) -> Corpus:
         # The same sample for every seed, so that runs share their cached features.
         Random(0).shuffle(sentences)
         del sentences[config.max_sentences :]
-    return Corpus(config, sentences)
+    if config.lowercase:
+        sentences = [replace(one, words=tuple(map(str.lower, one.words))) for one in sentences]
+    return Corpus(config, sentences, episodes)
 
 
-def _records(config: CorpusConfig) -> Iterator[Record]:
+def _locate(config: CorpusConfig) -> tuple[StrPath, dict[str, Any]]:
+    """Where the corpus is, and the options for reading it."""
     options, source = config.model_dump(include=_READ_OPTIONS), config.source
     data_folder = os.environ.get("METAL_DATA")
     for path in (Path(config.path), *([Path(data_folder, config.path)] if data_folder else [])):
         if path.expanduser().exists():
-            return stream(path, **options)
+            return path.expanduser(), options
     if source is None:
-        return stream(config.path, **options)
+        return config.path, options
     if data_folder:
         raise InputError(
             f"METAL_DATA is {data_folder}, which has no {config.path}; unset it to download"
         )
     log.info("METAL_DATA is not set, so %s comes from %s", config.path, source.hub or source.url)
     if source.hub:
-        return stream(HUB_PREFIX + source.hub, **source.model_dump(include=_READ_OPTIONS))
+        return HUB_PREFIX + source.hub, source.model_dump(include=_READ_OPTIONS)
     import pooch
 
     try:
-        return stream(
-            pooch.retrieve(source.url, source.sha256, path=cache_folder() / "corpora"), **options
-        )
+        return pooch.retrieve(source.url, source.sha256, path=cache_folder() / "corpora"), options
     except (OSError, ValueError) as error:
         raise InputError(f"cannot download {source.url}: {error}") from None

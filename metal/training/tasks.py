@@ -1,58 +1,93 @@
 """The episodes that a run trains on and is judged by."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from random import Random
 
 from episodes.errors import InputError, listing
+from episodes.natural import NaturalSampler, relabelled
 from episodes.sampler import Sampler, TypeIndex
-from episodes.sentences import Episode, Sentence
-from metal.config import DevConfig, EpisodesConfig
+from episodes.sentences import Episode, count_types
+from metal.config import Config, DevConfig
 from metal.training.corpora import Corpus
 
 log = logging.getLogger(__name__)
 
+Draw = Callable[[Random], Episode]
+
 
 class TrainingEpisodes:
-    """Episodes of every shape that the config asks for and a corpus can fill."""
-
-    def __init__(self, corpora: Sequence[Corpus], config: EpisodesConfig) -> None:
-        self.config = config
-        self._samplers: list[Sampler] = []
+    def __init__(self, corpora: Sequence[Corpus], config: Config) -> None:
+        self.config, self._names = config.episodes, config.data.names
+        parents = {name: one for one, names in config.data.parents.items() for name in names}
+        self._types = [
+            *parents.values(),
+            *(n for one in corpora for n in count_types(one.sentences)),
+        ]
+        self._draws: list[Draw] = []
         self._weights: list[float] = []
-        self._word_weights: dict[tuple[str, ...], list[float]] = {}
         for corpus in corpora:
-            self._word_weights |= corpus.word_weights()
-            shares = self._fillable(corpus)
-            self._samplers += shares
+            try:
+                shares = (
+                    self._natural(corpus, parents)
+                    if self.config.sentences
+                    else self._fillable(corpus)
+                )
+            except InputError as error:
+                raise InputError(f"{corpus.config.path}: {error}") from None
+            self._draws += shares
             total = sum(shares.values())
             self._weights += [corpus.config.weight * share / total for share in shares.values()]
 
+    def names(self) -> list[tuple[str, str]]:
+        """Every name and description that an episode may use."""
+        others = (one for table in self._names.values() for row in table.values() for one in row)
+        codes = _codes(max(self.config.ways) if self.config.nameless else 0)
+        return [*((name, "") for name in (*self._types, *codes)), *map(_parsed, others)]
+
     def draw(self, random: Random) -> Episode:
         episode = self._draw_whole(random)
-        if random.random() >= self.config.missing:
+        if random.random() < self.config.missing:
+            # A user's first rounds have types with a name and no example.
+            missing = set(random.sample(episode.types, random.randint(1, len(episode.types))))
+            support = (one for one in episode.support if missing.isdisjoint(count_types([one])))
+            episode = replace(episode, support=tuple(support))
+        if random.random() < self.config.nameless and episode.support:
+            codes = random.sample(_codes(max(self.config.ways)), len(episode.types))
+            return _renamed(episode, dict(zip(episode.types, codes, strict=True)))
+        if not self._names:
             return episode
-        # A user's first rounds have types with a name and no example.
-        missing = set(random.sample(episode.types, random.randint(1, len(episode.types))))
-        support = (one for one in episode.support if missing.isdisjoint(s.label for s in one.spans))
-        return replace(episode, support=tuple(support))
-
-    def word_weights(self, sentences: Iterable[Sentence]) -> list[float]:
-        rows = (self._word_weights.get(one.words, [1.0] * len(one.words)) for one in sentences)
-        return [weight for row in rows for weight in row]
+        table = self._names[random.choice(sorted(self._names))]
+        return _renamed(
+            episode, {n: random.choice(table[n]) for n in episode.types if table.get(n)}
+        )
 
     def _draw_whole(self, random: Random) -> Episode:
         # A shape that is only just possible may fail by chance, which must not end a run.
-        *tries, last = random.choices(self._samplers, self._weights, k=10)
-        for sampler in tries:
+        *tries, last = random.choices(self._draws, self._weights, k=10)
+        for draw in tries:
             with suppress(InputError):
-                return sampler.draw(random)
-        return last.draw(random)
+                return draw(random)
+        return last(random)
 
-    def _fillable(self, corpus: Corpus) -> dict[Sampler, float]:
+    def _natural(self, corpus: Corpus, parents: Mapping[str, str]) -> dict[Draw, float]:
+        config, sampler = self.config, NaturalSampler(corpus.sentences, parents)
+        if sampler.skipped:
+            log.warning(
+                "%s: skipping rare types: %s", corpus.config.path, listing(sampler.skipped, 100)
+            )
+
+        def draw(random: Random) -> Episode:
+            ways, size = random.choice(config.ways), random.choice(config.sentences)
+            return sampler.draw(random, ways, size, config.queries, random.random() < config.open)
+
+        return {draw: 1}
+
+    def _fillable(self, corpus: Corpus) -> dict[Draw, float]:
+        """Every N-way K-shot shape that the config asks for and the corpus can fill."""
         config, index = self.config, TypeIndex(corpus.sentences)
         kinds = [kind for kind in ((False, 1 - config.open), (True, config.open)) if kind[1]]
         shares: dict[Sampler, float] = {}
@@ -66,9 +101,7 @@ class TrainingEpisodes:
                 refusals[str(error)] = None
         name = corpus.config.path
         if not shares:
-            raise InputError(
-                f"{name}: {next(iter(refusals))}; see episodes.ways and episodes.shots"
-            )
+            raise InputError(f"{next(iter(refusals))}; see episodes.ways and episodes.shots")
         if refusals:
             log.warning(
                 "%s: skipping %d shapes of episode; %s", name, len(refusals), next(iter(refusals))
@@ -77,13 +110,34 @@ class TrainingEpisodes:
             log.warning(
                 "%s: skipping types too rare for %d shots: %s", name, shots, listing(rare, 100)
             )
-        return shares
+        return {sampler.draw: share for sampler, share in shares.items()}
+
+
+def _codes(count: int) -> list[str]:
+    """Names that say nothing, as those of many real label sets do."""
+    return [f"{prefix}{number}" for prefix in ("t", "label ") for number in range(count)]
+
+
+def _parsed(entry: str) -> tuple[str, str]:
+    name, _, description = entry.partition(": ")
+    return name, description
+
+
+def _renamed(episode: Episode, entries: Mapping[str, str]) -> Episode:
+    """A type keeps its own name where its entry would clash with another's."""
+    labels, descriptions = {name: name for name in episode.types}, {}
+    for old, entry in entries.items():
+        name, description = _parsed(entry)
+        if name == old or name not in labels.values():
+            labels[old], descriptions[name] = name, description
+    support, query = (relabelled(part, labels) for part in (episode.support, episode.query))
+    return Episode(tuple(labels.values()), support, query, descriptions)
 
 
 def dev_episodes(corpora: Sequence[Corpus], config: DevConfig) -> list[Episode]:
     """The same for every seed. There are fewer of more shots, so each shape has equal weight."""
-    episodes: list[Episode] = []
-    for corpus, shots in product(corpora, config.shots):
+    episodes = [episode for corpus in corpora for episode in corpus.episodes[: config.episodes]]
+    for corpus, shots in product((one for one in corpora if not one.episodes), config.shots):
         count = max(config.episodes * min(config.shots) // shots, 1)
         try:
             episodes += Sampler(corpus.sentences, config.ways, shots, open=config.open).episodes(

@@ -1,4 +1,4 @@
-"""Word vectors from a frozen Hugging Face encoder: the mean over each word's pieces."""
+"""Word vectors from a Hugging Face encoder: the mean over each word's pieces."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from episodes.errors import InputError
 from episodes.words import Extent, join_words, well_formed
@@ -21,6 +21,8 @@ _PIECES_PER_BATCH = 2048
 
 def pin_revision(config: WordsConfig) -> WordsConfig:
     """Fix the encoder's version, since a model is only right on the features it learned from."""
+    if config.file:
+        return config
     folder = Path(config.encoder).expanduser()
     if folder.is_dir():
         pinned = {"encoder": str(folder.resolve()), "revision": _digest(folder)}
@@ -74,12 +76,17 @@ class Encoder:
     @property
     def width(self) -> int:
         if self.config.kind == "static":
-            return int(self._table.shape[1])
+            return int(self._table.embedding_dim)
         return int(self._transformer.config.hidden_size) * len(self.config.layers)
 
-    @torch.no_grad()
-    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Tensor]:
-        """For each sentence, [words, width] in float16. A word with no pieces gets zeros.
+    @property
+    def module(self) -> nn.Module:
+        """The weights that fine-tuning changes."""
+        module: nn.Module = self._table if self.config.kind == "static" else self._transformer
+        return module
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """[words of all sentences, width] A word with no pieces gets zeros.
 
         A long sentence is read in overlapping windows, and every reading of a piece counts.
         """
@@ -107,14 +114,13 @@ class Encoder:
             piece, word = (torch.from_numpy(at).to(self.device) for at in _overlaps(places, words))
             totals.index_add_(0, word, vectors[piece].float())
             counts.index_add_(0, word, counts.new_ones(len(word), 1))
-        means = totals.div_(counts.clamp_(min=1)).half().cpu()
-        return list(means.split([len(sentence) for sentence in sentences]))
+        return totals.div_(counts.clamp_(min=1))
 
     def _piece_vectors(self, windows: list[list[int]]) -> Tensor:
         """[pieces of all windows, width]"""
         rows = [torch.tensor(window) for window in windows]
         if self.config.kind == "static":
-            return self._table[torch.cat(rows).to(self.device)]
+            return self._table.forward(torch.cat(rows).to(self.device))
         padding = self._tokenizer.pad_token_id or 0
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
         real = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
@@ -132,11 +138,11 @@ class Encoder:
         return self._load(AutoTokenizer)
 
     @cached_property
-    def _table(self) -> Tensor:
+    def _table(self) -> nn.Embedding:
         from transformers import AutoModel
 
-        table: Tensor = self._load(AutoModel).get_input_embeddings().weight
-        return table.detach().to(self.device)
+        table: nn.Embedding = self._load(AutoModel).get_input_embeddings()
+        return table.to(self.device)
 
     @cached_property
     def _transformer(self) -> Any:
@@ -148,6 +154,7 @@ class Encoder:
                 f"words.layers asks for layer {max(self.config.layers)}, "
                 f"but {self.config.encoder} has {settings.num_hidden_layers}"
             )
+        settings.num_hidden_layers = max(*self.config.layers, 1)  # later ones would be wasted
         return self._load(AutoModel, config=settings, dtype=self.dtype).to(self.device).eval()
 
     def _load(self, loader: Any, **options: Any) -> Any:

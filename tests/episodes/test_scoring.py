@@ -53,3 +53,10 @@ def test_the_interval_covers_the_true_score_95_times_in_100():
         low, high = scores.f1_interval
         covered += low <= 60 <= high
     assert 0.91 < covered / 400 < 0.98
+
+
+def test_calibration_error_weighs_each_bin_by_its_spans():
+    scores = Scores()
+    guesses = [Span(at, at + 1, "a", score) for at, score in enumerate([0.92, 0.98, 0.45, 1.0])]
+    scores.add([([Span(0, 1, "a"), Span(2, 3, "a"), Span(3, 4, "a")], guesses)])
+    assert scores.calibration_error == pytest.approx(100 * ((2.9 - 2) + (1 - 0.45)) / 4)

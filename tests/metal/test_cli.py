@@ -101,7 +101,7 @@ def test_stats(cli, demo):
         ("tag TAGGER POOL --device tpu9 --out out", "no device"),
         ("select POOL --model TAGGER --types a --out out", "needs a model"),
         ("select POOL --model MODEL --out out", "no types"),
-        ("select POOL --types a --out out", "--model"),
+        ("select POOL --types a --out out --model enn", "bundled models are"),
         ("select POOL --model MODEL --types a --strategy blad --out out", "did you mean 'bald'"),
         ("select POOL --model MODEL --types a --count 1 --words 9 --out out", "not both"),
         ("adapt bad.jsonl --model MODEL --out out", "line 2"),

@@ -5,7 +5,8 @@ import torch
 
 from episodes import Scheme, spans_from_tags
 from metal.network.batch import Labels, Layout
-from metal.network.decoder import Decoder, likely_spans
+from metal.network.decoder import Decoder
+from metal.network.spans import likely_spans
 
 CPU = torch.device("cpu")
 

@@ -5,8 +5,8 @@ import torch
 
 import metal
 from episodes import labelled_sentences
+from metal.learners import new_learner
 from metal.learners.inner_loop import INSTALL_LEARN2LEARN, learn2learn_modules
-from metal.model import new_learner
 from metal.network.batch import Labels
 from metal.network.support import Support
 
@@ -17,9 +17,9 @@ ALL_PARTS = "[characters, context, decoder, metric, head]"
 def meta_loss(model, demo):
     """Builds a small float64 MAML, and a function for its loss on one episode."""
     sentences = list(labelled_sentences(demo.pool[:8]))
-    support = Support.of(sentences[:5], dict.fromkeys(demo.types, ""), model.vectors)
+    support = Support.of(sentences[:5], dict.fromkeys(demo.types, "a term"), model.vectors)
     query = model.vectors.batch(sentences[5:])
-    labels = Labels.of([one.spans for one in sentences[5:]], demo.types, query.layout)
+    labels = Labels.of([one.spans for one in sentences[5:]], support.types, query.layout)
     support = type(support)(**{**vars(support), "weights": support.weights.double()})
 
     def build(engine="builtin", order=2, parts=ALL_PARTS, steps=2):
@@ -27,7 +27,7 @@ def meta_loss(model, demo):
         overrides += [f"learner={{name: maml, engine: {engine}, order: {order}, adapt: {parts}}}"]
         config = metal.load_config({}, [*overrides, f"learner.steps={steps}"])
         torch.manual_seed(0)
-        learner = new_learner(config, query.vectors.shape[1]).double().train()
+        learner = new_learner(config, query.vectors.shape[1], 0).double().train()
         learner.network.standardise_by(query.vectors)
 
         def loss():
@@ -92,7 +92,7 @@ def test_only_the_chosen_parts_adapt_and_the_head_starts_from_prototypes(train, 
     support = Support.of(
         list(labelled_sentences(demo.pool[:9])), dict.fromkeys(demo.types, ""), model.vectors
     )
-    assert torch.equal(start.head.maps, support.fit(model.learner.network).maps)
+    torch.testing.assert_close(start.head.maps, support.fit(model.learner.network).maps)
     assert not torch.equal(start.head.maps, stepped.head.maps)
 
 

@@ -5,7 +5,7 @@ import torch
 
 from episodes import InputError, Record, labelled_sentences
 from metal.selection.choice import Basket, take_covering
-from metal.selection.scores import bald, tag_probabilities
+from metal.selection.scores import bald
 
 STRATEGIES = ["bald", "top-bald", "random"]
 
@@ -15,11 +15,6 @@ def test_bald_is_disagreement_and_not_doubt():
     probabilities = torch.tensor([sure_apart, both_unsure, mixed]).transpose(0, 1)
     by_hand = -(0.75 * log(0.75) + 0.25 * log(0.25)) - log(2) / 2
     assert bald(probabilities).tolist() == pytest.approx([log(2), 0, by_hand], abs=1e-6)
-
-
-def test_a_tag_is_a_position_and_a_type():
-    tags = tag_probabilities(torch.tensor([[0.2, 0.8, 0, 0, 0]]), torch.tensor([[0.25, 0.75]]))
-    assert tags[0].tolist() == pytest.approx([0.2, 0.2, 0.6, 0, 0, 0, 0, 0, 0])
 
 
 def test_coverage_prefers_what_is_new_and_cheap():

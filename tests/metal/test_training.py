@@ -3,6 +3,7 @@ import http.server
 import threading
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ import metal
 from episodes import InputError, Sampler, labelled_sentences
 from metal.training import loop
 from metal.training.corpora import load_corpora
+from metal.training.tasks import TrainingEpisodes
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 
@@ -59,7 +61,7 @@ def test_the_weights_kept_are_those_best_on_dev(demo, short, tmp_path, monkeypat
     def ruinous(state, *rest):
         result = step(state, *rest)
         if state.step >= 18:
-            state.learner.network.decoder.output.bias.data[0] = 50
+            state.weights.learner.network.decoder.output.bias.data[0] = 50
         return result
 
     monkeypatch.setattr(loop, "_step", ruinous)
@@ -67,7 +69,7 @@ def test_the_weights_kept_are_those_best_on_dev(demo, short, tmp_path, monkeypat
     model = metal.load(tmp_path / "m")
     dev = Sampler(labelled_sentences(demo.pool), 2, 1, open=True).episodes(4)
     assert model.history.step <= 18
-    assert model.evaluate(dev).f1 == model.history.dev_f1 > 0
+    assert model.evaluate(dev, tuned=False).f1 == model.history.dev_f1 > 0
 
 
 def test_training_skips_rare_types_and_leaves_the_callers_state(demo, short, tmp_path, caplog):
@@ -80,13 +82,13 @@ def test_training_skips_rare_types_and_leaves_the_callers_state(demo, short, tmp
 def test_held_out_types_never_reach_training(demo):
     seen = str(demo.folder / "seen.jsonl")
     data = {"train": seen, "dev": {"path": seen, "types": ["city", "job"]}, "new_types": "Food"}
-    [train], [dev] = load_corpora(metal.load_config({"data": data}).data)
+    [train], [dev] = load_corpora(metal.load_config({"data": data}))
     types = [{span.label for one in part.sentences for span in one.spans} for part in (train, dev)]
     assert types[1] == {"city", "job"}
     assert types[0].isdisjoint({"city", "job", "food"})
     assert not any("Vienna" in one.words for one in train.sentences)
     with pytest.raises(InputError, match="must differ"):
-        load_corpora(metal.load_config({"data": {"train": seen, "dev": seen}}).data)
+        load_corpora(metal.load_config({"data": {"train": seen, "dev": seen}}))
 
 
 def test_unlabelled_names_can_count_less(tmp_path):
@@ -94,7 +96,7 @@ def test_unlabelled_names_can_count_less(tmp_path):
     config = metal.load_config(
         {"data": {"train": {"path": str(tmp_path), "unlabelled_names": 0.2}}}
     )
-    [corpus], _ = load_corpora(config.data)
+    [corpus], _ = load_corpora(config)
     assert list(corpus.word_weights().values()) == [[1, 1, 1, 0.2], [0.2, 1, 1]]
 
 
@@ -119,7 +121,7 @@ def test_a_corpus_comes_from_metal_data_or_else_its_checked_source(demo, monkeyp
             config = metal.load_config(
                 {"data": {"train": {"path": "test.jsonl", "source": source}}}
             )
-            return len(load_corpora(config.data)[0][0].sentences)
+            return len(load_corpora(config)[0][0].sentences)
 
         monkeypatch.setenv("METAL_DATA", str(demo.folder))
         assert size(digest) == len(demo.test)
@@ -139,9 +141,12 @@ def test_a_corpus_comes_from_metal_data_or_else_its_checked_source(demo, monkeyp
         ("data.train.0.max_sentence=1", "did you mean 'max_sentences'"),
         ("train.steps=many", "train.steps: Input should be a valid integer"),
         ("train.steps=0", "greater than 0"),
-        ("learner.name=mamml", "'prototypical' or 'maml'"),
+        ("learner.name=mamml", "'prototypical', 'maml'"),
         ("learner.engine=learn2learn", "set learner.name=maml"),
         ("data.train.7.path=x", "cannot set"),
+        ("network.decoder=crf", "set learner.name=supervised"),
+        ("words.file=glove.txt", "set words.kind=static"),
+        ("data.leave_out=weibo", "no training path starts so"),
         ("steps", "expected KEY=VALUE"),
     ],
 )
@@ -169,3 +174,37 @@ def test_the_sweep_sets_real_keys():
     }
     overrides = create_sweep_command_args({"args": values})["args_no_hyphens"]
     assert metal.load_config("few-nerd", overrides) != metal.load_config("few-nerd")
+
+
+@pytest.mark.parametrize("recipe", sorted(path.stem for path in CONFIGS.glob("*.yaml")))
+def test_every_recipe_loads_credits_its_data_and_keeps_clear_of_crossner(recipe):
+    seen, dev = metal.load_config(recipe).data.corpora
+    assert seen
+    assert all(one.credit and "crossner" not in one.path for one in (*seen, *dev))
+
+
+def test_a_recipe_can_join_others_add_to_a_list_and_leave_a_corpus_out(tmp_path):
+    (tmp_path / "a.yaml").write_text("{seed: 1, data: {train: [one, two]}}")
+    (tmp_path / "b.yaml").write_text("{seed: 2, train: {steps: 7}}")
+    (tmp_path / "c.yaml").write_text("{extends: [a.yaml, b.yaml], data: {train+: three}}")
+    config = metal.load_config(tmp_path / "c.yaml", ["data.leave_out=tw"])
+    assert (config.seed, config.train.steps) == (2, 7)
+    assert [corpus.path for corpus in config.data.corpora[0]] == ["one", "three"]
+
+
+@pytest.mark.parametrize("fold", range(1, 8))
+def test_a_fold_tunes_on_the_next_domain_and_never_meets_its_own(fold):
+    seen, dev = metal.load_config("snips", [f"data.fold={fold}"]).data.corpora
+    domains = [{int(one.path.split("fold")[1][0]) for one in group} for group in (seen, dev)]
+    assert domains == [set(range(1, 8)) - {fold, fold % 7 + 1}, {fold % 7 + 1}]
+
+
+def test_other_names_of_seen_types_are_trained_on_and_count_as_overlap(demo, tmp_path):
+    settings = ["episodes={sentences: [0, 4], nameless: 0.3}", "train.steps=12", "network.width=8"]
+    settings += ["data.names={english: {city: ['town: where people live']}}", "wandb.mode=disabled"]
+    model = metal.train(demo.recipe, settings, out=tmp_path / "m")
+    source = TrainingEpisodes(load_corpora(model.config)[0], model.config)
+    drawn = {pair for seed in range(60) for pair in source.draw(Random(seed)).described.items()}
+    assert ("town", "where people live") in drawn
+    assert drawn <= set(source.names())
+    assert model.history.overlap(["Town"], [])[0]["types"] == ["town"]

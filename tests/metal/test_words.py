@@ -30,7 +30,7 @@ def test_a_word_is_the_mean_of_its_pieces_in_the_chosen_layers(model):
     )
     layers = AutoModel.from_pretrained(name)(**pieces, output_hidden_states=True).hidden_states
     expected = torch.cat([layers[0][0], layers[3][0], layers[6][0]], 1).detach()
-    [vectors, _] = model.vectors.encoder.encode([words, ("padding",) * 40])
+    vectors = model.vectors.source.encode([words, ("padding",) * 40])
     for at in (0, 1, 3, 4, 5):
         mean = expected[[word == at for word in pieces.word_ids()]].mean(0)
         torch.testing.assert_close(vectors[at].float(), mean, atol=1e-2, rtol=1e-3)
@@ -39,7 +39,7 @@ def test_a_word_is_the_mean_of_its_pieces_in_the_chosen_layers(model):
 
 def test_a_sentence_longer_than_the_window_is_read_to_its_end(model):
     words = ("pneumonoultramicroscopic",) * 900
-    [one, other] = model.vectors.encoder.encode([(*words, "cat"), (*words, "law")])
+    one, other = model.vectors.source.encode([(*words, "cat"), (*words, "law")]).chunk(2)
     assert one.any(1).all()
     assert not torch.allclose(one[-2], other[-2], atol=1e-2)
 
@@ -50,7 +50,7 @@ def test_cached_features_are_exact_and_need_no_encoder(model, cache):
     assert cache.size == 0
     model.vectors.lookup(sentences)
     later = WordVectors(model.config.words, CPU)
-    later.encoder.encode = None
+    later.source.encode = None
     torch.testing.assert_close(later.lookup(sentences), fresh, rtol=0, atol=0)
 
 
@@ -69,10 +69,10 @@ def test_a_model_pins_its_encoder(model):
 
 
 def test_an_encoder_in_a_folder_is_pinned_by_its_content(model, tmp_path):
-    model.vectors.encoder._transformer.save_pretrained(tmp_path)
-    model.vectors.encoder._tokenizer.save_pretrained(tmp_path)
+    model.vectors.source._transformer.save_pretrained(tmp_path)
+    model.vectors.source._tokenizer.save_pretrained(tmp_path)
     pinned = pin_revision(WordsConfig(encoder=str(tmp_path)))
-    expected = model.vectors.encoder.encode([("cat",)])
+    expected = model.vectors.source.encode([("cat",)])
     torch.testing.assert_close(Encoder(pinned, CPU).encode([("cat",)]), expected)
     with (tmp_path / "config.json").open("a") as file:
         file.write(" ")

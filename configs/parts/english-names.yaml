@@ -1,0 +1,162 @@
+# What users might call the training corpora's types. An entry is "name" or "name: description".
+data:
+  parents:
+    person: [person-actor, person-artist/author, person-athlete, person-director, person-other,
+             person-politician, person-scholar, person-soldier]
+    location: [location-GPE, location-bodiesofwater, location-island, location-mountain,
+               location-other, location-park, location-road/railway/highway/transit,
+               building-airport, building-hospital, building-hotel, building-library,
+               building-other, building-restaurant, building-sportsfacility, building-theater]
+    organization: [organization-company, organization-education,
+                   organization-government/governmentagency, organization-media/newspaper,
+                   organization-other, organization-politicalparty, organization-religion,
+                   organization-showorganization, organization-sportsleague,
+                   organization-sportsteam]
+    artwork: [art-broadcastprogram, art-film, art-music, art-other, art-painting, art-writtenart]
+    event: [event-attack/battle/war/militaryconflict, event-disaster, event-election, event-other,
+            event-protest, event-sportsevent]
+    product: [product-airplane, product-car, product-food, product-game, product-other,
+              product-ship, product-software, product-train, product-weapon]
+    misc: [other-astronomything, other-award, other-currency, other-educationaldegree, other-god,
+           other-language, other-law]
+    anatomy: [Anatomical_system, Developing_anatomical_structure, Immaterial_anatomical_entity,
+              Multi-tissue_structure, Organ, Organism_subdivision, Tissue]
+  names:
+    english:
+      person: [person, people, PER, person name, name, "person: the name of a human being"]
+      location: [location, place, LOC, "location: a named place, natural or built"]
+      organization: [organization, organisation, ORG, institution,
+                     "organization: a company, agency or other named body of people"]
+      artwork: [work of art, creative work, title, "work: the title of a book, film or song"]
+      event: [event, named event, "event: something that took place, such as a war or a contest"]
+      product: [product, artifact, "product: a thing that is made and sold"]
+      misc: [misc, miscellaneous, other, "misc: a name of any other kind"]
+      anatomy: [anatomy, body part, "anatomy: a part of the body"]
+      PER: [PER, person, people, "person: someone's name or handle"]
+      LOC: [LOC, location, place, "place: a city, country or other location"]
+      ORG: [ORG, organization, organisation, "organisation: a firm, team or institution"]
+      MISC: [MISC, miscellaneous, "other: a name that is no person, place or organization"]
+      corporation: [corporation, company, brand, "company: a business"]
+      creative-work: [creative work, title, "title: a song, film, book or show"]
+      group: [group, band or team, "group: a band, sports team or other group of people"]
+
+      art-broadcastprogram: [tv show, television program, broadcast, tvseries,
+                             "show: a programme on television or radio"]
+      art-film: [film, movie, movie title, "film: the title of a motion picture"]
+      art-music: [music, song or album, musical work, "music: the title of a record or a piece"]
+      art-other: [other artwork, sculpture or performance]
+      art-painting: [painting, "painting: the title of a picture"]
+      art-writtenart: [book, literary work, written work, "book: a novel, poem, play or essay"]
+      building-airport: [airport, airfield, "airport: where aircraft take off and land"]
+      building-hospital: [hospital, medical center, "hospital: a place where patients are treated"]
+      building-hotel: [hotel, "hotel: an inn, resort or other place to stay"]
+      building-library: [library, "library: a collection of books or an archive"]
+      building-other: [building, facility, "building: a house, church, station or other structure"]
+      building-restaurant: [restaurant, eatery, "restaurant: a place to eat or drink"]
+      building-sportsfacility: [stadium, sports venue, arena, "venue: where sport is played"]
+      building-theater: [theater, theatre, "theatre: a hall for plays, operas or concerts"]
+      event-attack/battle/war/militaryconflict: [war, battle, military conflict,
+                                                 "conflict: a war, battle or attack"]
+      event-disaster: [disaster, catastrophe, "disaster: a storm, earthquake or accident"]
+      event-election: [election, "election: a vote for public office"]
+      event-other: [festival or gathering, other event, "occasion: a festival, meeting or tour"]
+      event-protest: [protest, uprising, "protest: a strike, march or revolt"]
+      event-sportsevent: [sports event, tournament, competition, championship,
+                          "tournament: a sporting contest"]
+      location-GPE: [GPE, city or country, geopolitical entity, "GPE: a country, state or town"]
+      location-bodiesofwater: [body of water, river or lake, waterbody,
+                               "water: a river, lake, sea or bay"]
+      location-island: [island, "island: an isle, archipelago or peninsula"]
+      location-mountain: [mountain, peak, "mountain: a summit, range or glacier"]
+      location-other: [region, area, other location]
+      location-park: [park, nature reserve, "park: a garden or protected area"]
+      location-road/railway/highway/transit: [road, route, street or railway,
+                                              "route: a highway, street or rail line"]
+      organization-company: [company, business, corporation, firm,
+                             "company: a commercial enterprise"]
+      organization-education: [school, university, educational institution, college,
+                               "school: a university, college or academy"]
+      organization-government/governmentagency: [government agency, government body, authority,
+                                                 "agency: a ministry, court or parliament"]
+      organization-media/newspaper: [media outlet, newspaper, publication, magazine,
+                                     "media: a newspaper, journal or broadcaster"]
+      organization-other: [association, other organization,
+                           "association: a society, union or military unit"]
+      organization-politicalparty: [political party, party, "party: a political organization"]
+      organization-religion: [religion, religious group, "religion: a faith, church or order"]
+      organization-showorganization: [band, music group, ensemble,
+                                      "band: a group of musicians or performers"]
+      organization-sportsleague: [sports league, league, "league: a competition between clubs"]
+      organization-sportsteam: [sports team, team, club, sportsclub, "team: a side in any sport"]
+      other-astronomything: [astronomical object, celestial body, astronomicalobject,
+                             "celestial body: a star, planet or galaxy"]
+      other-award: [award, prize, honour, "award: a prize, medal or title of honour"]
+      other-biologything: [protein, biomolecule, biology term,
+                           "biomolecule: a protein, enzyme or part of a cell"]
+      other-chemicalthing: [chemical, compound, chemicalsubstance,
+                            "chemical: an element or a compound"]
+      other-currency: [currency, money, "currency: a unit of money or its symbol"]
+      other-disease: [disease, illness, medical condition, diagnosis,
+                      "disease: a disorder or symptom"]
+      other-educationaldegree: [degree, academic degree, qualification,
+                                "degree: a qualification from a university"]
+      other-god: [god, deity, "deity: a god or a figure of myth"]
+      other-language: [language, "language: a tongue that people speak"]
+      other-law: [law, legislation, statute, "law: an act, treaty or regulation"]
+      other-livingthing: [species, living thing, animal or plant, taxon,
+                          "species: a kind of animal, plant or fungus"]
+      other-medical: [medical term, treatment, medicine, "medicine: a drug, therapy or specialty"]
+      person-actor: [actor, actress, "actor: someone who plays in films or on stage"]
+      person-artist/author: [artist, author, musician or writer,
+                             "artist: a writer, painter, singer or composer"]
+      person-athlete: [athlete, player, sportsperson, "athlete: someone who competes in a sport"]
+      person-director: [director, filmmaker, "director: someone who makes films"]
+      person-other: [other person]
+      person-politician: [politician, statesman, political leader,
+                          "politician: someone who holds or seeks public office"]
+      person-scholar: [scholar, scientist, academic, "scholar: someone who does research"]
+      person-soldier: [soldier, military officer, "soldier: a member of the armed forces"]
+      product-airplane: [aircraft, airplane, "aircraft: a model of plane or spacecraft"]
+      product-car: [car, vehicle, car model, "car: a make or model of motor vehicle"]
+      product-food: [food, food or drink, "food: something to eat or drink"]
+      product-game: [game, video game, videogame, "game: the title of a video or board game"]
+      product-other: [device, equipment, other product]
+      product-ship: [ship, vessel, "ship: the name of a boat or warship"]
+      product-software: [software, computer program, app,
+                         "software: a program or operating system"]
+      product-train: [train, locomotive, "train: a class of rail vehicle"]
+      product-weapon: [weapon, "weapon: a gun, missile or tank"]
+
+      Amino_acid: [amino acid, residue]
+      Cancer: [cancer, tumor, "cancer: a malignant growth or disease"]
+      Cell: [cell, cell type, "cell: a cell type or cell line"]
+      Cellular_component: [cellular component, organelle, "cell part: a structure within a cell"]
+      Gene_or_gene_product: [gene, protein, gene or gene product, "gene: a gene or its protein"]
+      Organ: [organ, "organ: the liver, lung or another organ"]
+      Organism: [organism, species, "organism: a person, animal or virus"]
+      Organism_substance: [body substance, body fluid, "fluid: blood, serum or urine"]
+      Pathological_formation: [lesion, pathological formation]
+      Simple_chemical: [chemical, drug, simple chemical, "drug: a small molecule"]
+      Tissue: [tissue, "tissue: a layer or mass of cells"]
+
+      date: [date, day, "date: a day, week or month"]
+      time: [time, clock time, "time: an hour or a duration"]
+      timeRange: [timeRange, date or time, when, "time: when something happens"]
+      place_name: [place name, location, "place: a city or country"]
+      event_name: [event name, appointment, "appointment: an entry in a calendar"]
+      food_type: [food type, dish, "food: something to cook or order"]
+      business_name: [business name, company, "business: a shop or firm"]
+      device_type: [device type, appliance, "device: a machine in the home"]
+      relation: [relation, relative, "relation: a family member or friend"]
+      music_genre: [music genre, genre, "genre: a style of music"]
+      house_place: [house place, room, "room: a part of a home"]
+      weather_descriptor: [weather descriptor, weather, "weather: rain, sun or temperature"]
+      transport_type: [transport type, vehicle, "transport: a means of travel"]
+      object_name: [object name, title, "title: the name of a work"]
+      object_type: [object type, kind of item, category]
+      artist: [artist, musician, singer, "artist: a performer of music"]
+      track: [track, song, "song: the title of a track"]
+      cuisine: [cuisine, "cuisine: a style of cooking"]
+      served_dish: [served dish, dish, food]
+      party_size_number: [party size number, number of people, quantity]
+      rating_value: [rating value, score, "score: the mark given"]

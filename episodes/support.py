@@ -1,0 +1,42 @@
+"""What a user has labelled, as one task."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from episodes import limits
+from episodes.errors import InputError
+from episodes.ontology import Types, match_types
+from episodes.reading import Texts, as_records
+from episodes.records import Record
+from episodes.segmentation import labelled_sentences
+from episodes.sentences import Sentence
+
+log = logging.getLogger(__name__)
+
+
+def read_support(labelled: Texts) -> list[Record]:
+    records, words = [], 0
+    for record in as_records(labelled):
+        records.append(record)
+        for sentence in labelled_sentences([record]):
+            words += len(sentence.words)
+            if words > limits.SUPPORT_WORDS:
+                raise InputError(
+                    f"the labelled text is over the limit of {limits.SUPPORT_WORDS:,} words; "
+                    "adapt on a sample of it"
+                )
+    return records
+
+
+def as_task(
+    records: Sequence[Record], types: Types | None
+) -> tuple[Mapping[str, str], list[Sentence]]:
+    unlabelled = sum(record.spans is None for record in records)
+    if unlabelled and unlabelled == len(records):
+        raise InputError(
+            f"{records[0].source or 'the support'} has no labels; give each record its "
+            '"spans" ([] if it holds nothing), or leave it out to go by the type names alone'
+        )
+    if unlabelled:
+        log.warning('Left out of the support, since they have no "spans": %d records', unlabelled)
+    return match_types(list(labelled_sentences(records)), types)

@@ -1,0 +1,10 @@
+"""The models that come with MetaL. Each folder is what `metal train NAME` writes."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+DEFAULT = FOLDER / "en"
+
+
+def names() -> list[str]:
+    return sorted(card.parent.name for card in FOLDER.glob("*/README.md"))

@@ -1,0 +1,48 @@
+"""Gradient descent on a support set, the same each time it is run."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from random import Random
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from metal.batching import by_words
+from metal.network.support import Support
+from metal.progress import progress_bar
+
+_WORDS_PER_STEP = 300
+
+
+@contextmanager
+def seeded(seed: int = 0) -> Iterator[None]:
+    """Random numbers that neither depend on the caller's generator nor move it."""
+    with torch.random.fork_rng():
+        torch.manual_seed(seed % 2**63)
+        yield
+
+
+def minibatches(support: Support, rows: Sequence[int]) -> Iterator[Support]:
+    """These sentences over and over, in a new order each time."""
+    for epoch in count():
+        order = Random(epoch).sample(rows, len(rows))
+        yield from map(support.take, by_words(order, support.length, _WORDS_PER_STEP))
+
+
+def descend(
+    network: nn.Module, groups: list[dict[str, Any]], loss: Callable[[], Tensor], steps: int
+) -> None:
+    """Adam, with each group's rate falling to zero. The network is left in eval mode."""
+    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
+    network.train()
+    with torch.enable_grad(), seeded(), progress_bar("Tuning", steps) as advance:
+        for _ in range(steps):
+            torch.autograd.backward(loss())
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+            advance(1)
+    network.eval()

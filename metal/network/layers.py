@@ -1,0 +1,40 @@
+"""Small pieces that several parts of the network share."""
+
+import torch
+from torch import Tensor, nn
+
+from metal.network.batch import LETTER_BUCKETS, Layout
+
+LETTER_WIDTH = 16
+
+
+def letter_table() -> nn.Embedding:
+    table = nn.Embedding(LETTER_BUCKETS, LETTER_WIDTH)
+    # Letters that training never meets keep these values, so they must stay quiet.
+    with torch.no_grad():
+        table.weight.mul_(0.1)
+    return table
+
+
+def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
+    """Several times as quick on a CPU as torch's own, whose Bernoulli draws are slow."""
+    if not training or not rate:
+        return values
+    return values * torch.rand_like(values).ge_(rate).div_(1 - rate)
+
+
+def run_lstm(lstm: nn.LSTM, inputs: Tensor, layout: Layout) -> Tensor:
+    """[words, hidden] Each sentence from its first word to its last.
+
+    Padding wastes some work, but only padded input reaches the CPU's fused kernel.
+    """
+    # cuDNN's LSTM has no backward pass in eval mode and no second derivative; MAML needs both.
+    with torch.backends.cudnn.flags(enabled=False):
+        outputs, _ = lstm(layout.padded(inputs))
+    return layout.unpadded(outputs)
+
+
+def silence(layer: nn.Module) -> None:
+    """Ablate a part by holding at zero the layer through which it speaks."""
+    for weight in layer.parameters():
+        weight.requires_grad_(False).zero_()

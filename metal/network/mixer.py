@@ -1,0 +1,48 @@
+"""Turns a head's outputs into type scores, and into type-free evidence for the decoder."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from metal.network.batch import Layout
+from metal.network.head import FACTS_PER_TASK, FACTS_PER_TYPE, MAPS_PER_TYPE, POSITIONS, Head
+from metal.network.reader import Reading
+
+EVIDENCE_WIDTH = 32
+_WIDTH = 16
+# Cosines and ridge outputs are small, and the layers expect inputs of about unit size.
+_GAIN = 4
+
+
+class Mixer(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.direct = nn.Parameter(torch.tensor([1.0, 0.5, 1.0]))
+        self.hidden = nn.Linear(2 * MAPS_PER_TYPE + FACTS_PER_TYPE, _WIDTH)
+        self.output = nn.Linear(_WIDTH, 1, bias=False)
+        shared = 1 + 2 * POSITIONS + FACTS_PER_TASK + 2
+        self.evidence = nn.Linear(_WIDTH + MAPS_PER_TYPE + shared, EVIDENCE_WIDTH)
+        self.spread = nn.ModuleList(nn.Linear(3 * EVIDENCE_WIDTH, EVIDENCE_WIDTH) for _ in range(2))
+        self.correction = nn.Linear(EVIDENCE_WIDTH, POSITIONS)
+
+    def forward(self, words: Reading, head: Head, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
+        """Type logits [words, types], position logits [words, positions], and the evidence."""
+        by_type, shared = (_GAIN * part for part in head.outputs(words.points, layout))
+        facts = head.type_facts.expand(len(shared), -1, -1)
+        behind_best = by_type - by_type.amax(1, keepdim=True)
+        hidden = functional.gelu(self.hidden(torch.cat([by_type, behind_best, facts], 2)))
+        type_logits = 2 * by_type @ self.direct + self.output(hidden)[..., 0]
+
+        types = type_logits.softmax(1)
+        clues = [
+            (types[..., None] * torch.cat([hidden, by_type], 2)).sum(1),
+            shared,
+            words.prior.softmax(1),
+            head.task_facts.expand(len(shared), -1),
+            (types * types).sum(1, keepdim=True),
+            (types * layout.previous(types)).sum(1, keepdim=True),
+        ]
+        evidence = self.evidence(torch.cat(clues, 1))
+        for layer in self.spread:
+            evidence = evidence + layer(layout.windows(functional.gelu(evidence)))
+        return type_logits, words.prior + self.correction(evidence), evidence

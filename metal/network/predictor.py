@@ -1,0 +1,72 @@
+"""What every learner makes of a task, and all that taggers and strategies ask of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from episodes.sentences import Span
+from metal.network.batch import Batch, Labels, Layout
+from metal.network.decoder import Decoder
+from metal.network.reader import Reader, Reading
+from metal.network.spans import span_loss, typed_spans
+
+
+class Predictor(ABC):
+    network: Reader
+
+    @abstractmethod
+    def loss(
+        self, words: Reading, labels: Labels, layout: Layout, weights: Tensor | None = None
+    ) -> Tensor:
+        """Negative log-likelihood per span. `weights` is [words]."""
+
+    @abstractmethod
+    def decode(
+        self, words: Reading, layout: Layout, types: Sequence[str]
+    ) -> list[tuple[Span, ...]]:
+        """Each sentence's spans, with their probabilities."""
+
+    @abstractmethod
+    def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
+        """[words, tags], with O first. A decoder that is fed its last output gets `positions`."""
+
+    def tensors(self) -> dict[str, Tensor]:
+        """What it knows of its task, beside the network's weights."""
+        return {}
+
+    def tag(self, batch: Batch, types: Sequence[str]) -> list[tuple[Span, ...]]:
+        return self.decode(self.network.read(batch), batch.layout, types)
+
+
+class LSTMPredictor(Predictor):
+    """One whose positions come from the LSTM decoder, and whose types come from beside it."""
+
+    @abstractmethod
+    def scores(self, words: Reading, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
+        """Type logits [words, types], position logits [words, positions], the decoder's input."""
+
+    @property
+    @abstractmethod
+    def decoder(self) -> Decoder: ...
+
+    def loss(
+        self, words: Reading, labels: Labels, layout: Layout, weights: Tensor | None = None
+    ) -> Tensor:
+        type_logits, logits, inputs = self.scores(words, layout)
+        positions = self.decoder(inputs, logits, labels.positions, layout)
+        return span_loss(type_logits, positions, labels, weights)
+
+    def decode(
+        self, words: Reading, layout: Layout, types: Sequence[str]
+    ) -> list[tuple[Span, ...]]:
+        type_logits, logits, inputs = self.scores(words, layout)
+        joint = self.decoder.search(inputs, logits, layout)
+        return typed_spans(joint, type_logits, layout, types, self.network.config.threshold)
+
+    def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
+        type_logits, logits, inputs = self.scores(words, layout)
+        places = self.decoder(inputs, logits, positions, layout).exp()
+        typed = places[:, 1:, None] * type_logits.softmax(1)[:, None, :]
+        return torch.cat([places[:, :1], typed.flatten(1)], 1)

@@ -1,0 +1,61 @@
+"""The tagger of Shen et al. 2018 for a fixed set of types, with an LSTM or a CRF decoder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torch import Tensor, nn
+
+from episodes.sentences import Span
+from metal.config import NetworkConfig
+from metal.network.batch import Labels, Layout
+from metal.network.crf import CRF
+from metal.network.decoder import Decoder
+from metal.network.predictor import LSTMPredictor, Predictor
+from metal.network.reader import Reader, Reading
+
+
+class SupervisedNetwork(Reader):
+    def __init__(self, vector_width: int, config: NetworkConfig, types: int) -> None:
+        super().__init__(vector_width, config)
+        if config.decoder == "lstm":
+            self.decoder = Decoder(config.width, config.decoder_width)
+        self.start_types(types)
+
+    def start_types(self, count: int) -> None:
+        """Draw afresh the weights that belong to types."""
+        layer = CRF if self.config.decoder == "crf" else nn.Linear
+        self.typed = layer(self.config.width, count).to(self.mean.device)
+
+    def predictor(self) -> Predictor:
+        return _WithCRF(self, self.typed) if isinstance(self.typed, CRF) else _WithLSTM(self)
+
+
+@dataclass(frozen=True)
+class _WithLSTM(LSTMPredictor):
+    network: SupervisedNetwork
+
+    @property
+    def decoder(self) -> Decoder:
+        return self.network.decoder
+
+    def scores(self, words: Reading, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
+        return self.network.typed(words.states), words.prior, words.states
+
+
+@dataclass(frozen=True)
+class _WithCRF(Predictor):
+    network: SupervisedNetwork
+    crf: CRF
+
+    def loss(
+        self, words: Reading, labels: Labels, layout: Layout, weights: Tensor | None = None
+    ) -> Tensor:
+        return self.crf.loss(words.states, labels, layout, weights)
+
+    def decode(
+        self, words: Reading, layout: Layout, types: Sequence[str]
+    ) -> list[tuple[Span, ...]]:
+        return self.crf.decode(words.states, layout, types)
+
+    def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
+        return self.crf.marginals(words.states, layout)

@@ -1,0 +1,51 @@
+import json
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from episodes import InputError, Sentence, Span
+from episodes.formats.roles import read_roles
+from episodes.natural import NaturalSampler
+from episodes.splits import stratified_folds
+
+KINDS = ("actor", "athlete", "city", "food")
+CORPUS = [
+    Sentence(
+        (f"w{at}", KINDS[at % 4], KINDS[at % 3]),
+        (Span(1, 2, KINDS[at % 4]), Span(2, 3, KINDS[at % 3])),
+    )
+    for at in range(80)
+]
+PARENTS = {"actor": "person", "athlete": "person"}
+
+
+@given(st.integers(), st.integers(1, 6), st.integers(0, 30), st.booleans())
+def test_every_mention_of_a_task_type_keeps_its_label(seed, ways, size, is_open):
+    episode = NaturalSampler(CORPUS, PARENTS).draw(Random(seed), ways, size, 5, is_open)
+    assert len(episode.types) <= ways
+    assert len(episode.support) <= size
+    assert {one.words for one in episode.support}.isdisjoint(one.words for one in episode.query)
+    for sentence in (*episode.support, *episode.query):
+        meant = [word if word in episode.types else PARENTS.get(word) for word in sentence.words]
+        expected = [(at, name) for at, name in enumerate(meant) if name in episode.types]
+        assert [(span.start, span.label) for span in sentence.spans] == expected
+
+
+def test_folds_spread_a_rare_type():
+    spans = [[Span(0, 1, "rare" if at % 5 == 0 else "common")] for at in range(15)]
+    folds = stratified_folds(spans, 3)
+    assert sorted(row for fold in folds for row in fold) == list(range(15))
+    assert [sum(row % 5 == 0 for row in fold) for fold in folds] == [1, 1, 1]
+
+
+def test_an_event_corpus_reads_as_roles(tmp_path):
+    mentions = [{"id": "a", "start": 0, "end": 1}, {"id": "b", "start": 0, "end": 2}]
+    event = {"arguments": [{"entity_id": "a", "role": "x"}, {"entity_id": "b", "role": "y"}]}
+    record = {"tokens": list("甲乙丙"), "entity_mentions": mentions, "event_mentions": [event]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record) + "\n\n{}")
+    sentences = read_roles(tmp_path / "a.jsonl")
+    assert next(sentences).spans == (Span(0, 2, "y"),)
+    with pytest.raises(InputError, match=r"a\.jsonl.*3.*OneIE"):
+        next(sentences)

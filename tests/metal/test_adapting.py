@@ -1,0 +1,72 @@
+import pytest
+import torch
+
+import metal
+from episodes import Sentence, Span, labelled_sentences
+from metal.estimate import cross_validate
+from metal.network import head
+from metal.network.support import Support
+
+
+def test_a_large_support_is_learned_through_heads_of_bounded_size(model, demo, monkeypatch):
+    sizes, fit = [], head.fit_ridge
+    monkeypatch.setattr(head, "fit_ridge", lambda *args: sizes.append(len(args[0])) or fit(*args))
+    for module in ("tuning", "prototypical"):
+        monkeypatch.setattr(f"metal.learners.{module}.HEAD_WORDS", 150)
+    tagger = model.adapt(demo.pool, demo.types)
+    model.select(demo.test, demo.types, demo.pool)
+    assert max(sizes) <= 150 + len(demo.types)
+    assert tagger.evaluate(demo.test).f1 > model.adapt(demo.pool[:8]).evaluate(demo.test).f1
+
+
+def test_a_sample_of_the_support_keeps_its_rare_types(model):
+    common = [Sentence((f"w{at}", "x"), (Span(0, 1, "common"),)) for at in range(50)]
+    sentences = [*common, Sentence(("y", "z"), (Span(0, 1, "rare"),))]
+    sample = Support.of(sentences, {"common": "", "rare": ""}, model.vectors).within(6)
+    assert sample.size == 6
+    assert {span.label for spans in sample.spans for span in spans} == {"common", "rare"}
+
+
+def test_cross_validation_never_learns_from_what_it_scores(demo):
+    sentences, scored = list(labelled_sentences(demo.pool)), []
+
+    def learn(support, held):
+        assert {one.key for one in support}.isdisjoint(one.key for one in held)
+        scored.extend(held)
+        return [one.keeping(["drug"]).spans for one in held]
+
+    estimate = cross_validate(sentences * 2, (*demo.types, "route"), learn)
+    assert sorted(one.key for one in scored) == sorted(one.key for one in sentences)
+    assert estimate.scores.pooled.precision == 100
+    assert (estimate.needy[0], set(estimate.needy)) == ("route", {"route", "dose", "symptom"})
+
+
+def test_the_estimate_is_near_the_score_on_new_text(model, demo):
+    true = model.adapt(demo.pool[:40]).evaluate(demo.test).f1
+    assert model.estimate(demo.pool[:40]).scores.f1 == pytest.approx(true, abs=15)
+
+
+def test_adapt_prints_its_estimate_and_the_types_in_need(cli, train, demo):
+    metal.write(demo.pool[:12], "labels.jsonl")
+    command = ("adapt", "labels.jsonl", "--model", train(), "--types=drug,route", "--out=t")
+    printed = cli(*command)
+    assert "Cross-validated F1" in printed.out
+    assert "Label more examples of: route" in printed.out
+    assert printed.err.count("count as O") == 1
+    assert cli(*command, "--no-estimate").out == ""
+    metal.write(demo.pool[:1], "labels.jsonl")
+    assert "Too few sentences" in cli(*command).out
+
+
+@pytest.mark.parametrize("part", ["characters", "decoder", "ridge", "names"])
+def test_an_ablated_part_has_no_say(train, demo, part):
+    model = metal.load(train("train.steps=8", f"network.without={part}"))
+    adapted = model.adapt(demo.pool[:12], demo.types).adapted
+    names, ridge = adapted.head.maps[:, 4:7], adapted.head.maps[:, 7:]
+    voices = {
+        "characters": adapted.network.from_characters.weight,
+        "decoder": adapted.network.decoder.output.weight,
+        "ridge": ridge,
+        "names": names,
+    }
+    assert [name for name, weights in voices.items() if not torch.any(weights)] == [part]
