@@ -29,6 +29,9 @@ class Sentence:
     def key(self) -> str:
         return text_key("".join(self.words))
 
+    def length(self) -> int:
+        return len(self.words)
+
     def keeping(self, types: Iterable[str]) -> Self:
         """The same sentence with every other type counted as O."""
         wanted = set(types)

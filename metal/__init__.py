@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from metal.loading import load
     from metal.model import Model
     from metal.recipes import load_config
+    from metal.selection.reinforce import train_policy
+    from metal.selection.strategies import Strategy
+    from metal.selection.views import View
+    from metal.simulation.replay import simulate
     from metal.tagger import Tagger
     from metal.training.loop import train
 
@@ -17,24 +21,32 @@ __all__ = [
     "Mention",
     "Model",
     "Record",
+    "Strategy",
     "Tagger",
+    "View",
     "load",
     "load_config",
     "read",
     "read_episodes",
     "read_ontology",
+    "simulate",
     "stream",
     "train",
+    "train_policy",
     "write",
 ]
 
 # Imported on first use, so that commands which need no torch do not wait for it.
 _LAZY = {
     "Model": "model",
+    "Strategy": "selection.strategies",
     "Tagger": "tagger",
+    "View": "selection.views",
     "load": "loading",
     "load_config": "recipes",
+    "simulate": "simulation.replay",
     "train": "training.loop",
+    "train_policy": "selection.reinforce",
 }
 
 

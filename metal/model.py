@@ -13,7 +13,7 @@ import torch
 from episodes.errors import InputError, listing
 from episodes.files import StrPath
 from episodes.ontology import Types
-from episodes.reading import Texts, as_records
+from episodes.reading import Texts
 from episodes.records import Records
 from episodes.schemes import tags_from_spans
 from episodes.scoring import Scores
@@ -31,8 +31,8 @@ from metal.learners import Learner, new_learner
 from metal.network.predictor import Predictor
 from metal.network.support import Support, name_sentence
 from metal.progress import progress_bar
-from metal.selection.committee import Round
-from metal.selection.strategies import select
+from metal.selection.selector import Selector
+from metal.selection.strategies import AnyStrategy
 from metal.tagger import Tagger
 from metal.words.vectors import WordVectors
 
@@ -72,7 +72,6 @@ class Model:
         with self.vectors.holding(sentences):
             return cross_validate(sentences, tuple(described), learn)
 
-    @torch.no_grad()
     def select(
         self,
         pool: Texts,
@@ -81,23 +80,20 @@ class Model:
         *,
         count: int | None = None,
         words: int | None = None,
-        strategy: str = "bald",
+        strategy: AnyStrategy = "bald",
         seed: int = 0,
     ) -> Records:
         """The sentences most worth labelling, best first: `count` of them, or up to `words` words.
 
         None is in `labelled`, and none is there twice. The pool's own labels play no part.
         """
-        known = read_support(labelled)
-        described, sentences = as_task(known, types)
-        return select(
-            Round(self.learner, self.vectors, described, sentences, seed),
-            as_records(pool, labels=False),
-            known,
-            strategy,
-            count=count,
-            words=words,
-        )
+        return self.selector(pool, types, labelled, seed=seed).select(strategy, count, words)
+
+    def selector(
+        self, pool: Texts, types: Types | None = None, labelled: Texts = (), *, seed: int = 0
+    ) -> Selector:
+        """All that can be asked about a pool: `select`, `sift`, `synthesise` and `stability`."""
+        return Selector(self.learner, self.vectors, pool, types, labelled, seed)
 
     @torch.no_grad()
     def predict(self, episode: Episode, *, tuned: bool = True) -> list[tuple[Span, ...]]:

@@ -1,4 +1,4 @@
-"""The models that come with MetaL. Each folder is what `metal train NAME` writes."""
+"""What comes with MetaL ready trained. Each folder is what `metal train NAME` writes."""
 
 from pathlib import Path
 

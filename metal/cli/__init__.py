@@ -11,7 +11,7 @@ import typer
 
 from episodes.errors import InputError
 from episodes.formats.terminal import inert
-from metal.cli import data, models
+from metal.cli import data, models, selection
 from metal.progress import console
 
 app = typer.Typer(
@@ -25,11 +25,12 @@ for command in (
     models.train,
     data.episodes,
     models.evaluate,
-    models.select,
+    selection.select,
     models.adapt,
     models.tag,
     data.convert,
     data.stats,
+    selection.simulate,
     models.cache,
 ):
     app.command()(command)

@@ -4,8 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -17,10 +16,6 @@ from episodes.support import read_support
 from metal.cli import options, output
 from metal.cli.options import Reading, check_output, chosen_types, with_reading
 from metal.progress import progress_bar
-
-if TYPE_CHECKING:
-    from metal.config import Config
-    from metal.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +65,7 @@ def evaluate(
         str | None, Option(metavar="FILE", help="Write each episode's BIO tags here.")
     ] = None,
     inner_steps: options.InnerSteps = None,
+    tuning: options.Tuning = True,
     as_json: options.AsJson = False,
     wandb: options.Wandb = False,
     device: options.Device = "auto",
@@ -88,54 +84,22 @@ def evaluate(
         tasks = read_episodes(episodes)
         model = metal.Model.load(folder, device)
         model = model if inner_steps is None else model.with_inner_steps(inner_steps)
-        result, config = model.evaluate(tasks), model.config
+        result, config = model.evaluate(tasks, tuned=tuning), model.config
     else:
         tagger = metal.Tagger.load(folder, device)
         result, config = tagger.evaluate(stream(data, **reading)), tagger.config
     if predictions is not None:
         with writing(predictions) as file:
             file.writelines(json.dumps(tags) + "\n" for tags in result.predictions)
-    output.report_overlap(result)
+    output.report_overlap(result.overlap)
     if as_json:
         output.print_json(result.to_json())
     else:
         output.print_evaluation(result)
     if wandb:
-        with _tracking("evaluate", config) as tracker:
+        with output.tracking("evaluate", config) as tracker:
             tracker.log_scores("test", result.scores)
             tracker.log({"test/words_per_second": result.words_per_second})
-
-
-@with_reading
-def select(
-    pool: Annotated[
-        str, Argument(metavar="POOL", help="Text to choose from. Its labels are never read.")
-    ],
-    *,
-    model: options.ModelPath = options.DEFAULT_MODEL,
-    types: options.TypeNames = None,
-    ontology: options.Ontology = None,
-    labelled: Annotated[str | None, Option(metavar="FILE", help="What is labelled so far.")] = None,
-    strategy: Annotated[str, Option(help="bald, top-bald or random.")] = "bald",
-    count: Annotated[int | None, Option(min=1, help="Sentences to choose. By default, 10.")] = None,
-    words: Annotated[int | None, Option(min=1, help="Or: the most words to choose.")] = None,
-    seed: options.Seed = 0,
-    out: options.OutOrPrint = None,
-    to: options.To = None,
-    device: options.Device = "auto",
-    reading: Reading,
-) -> None:
-    """Choose the sentences most worth labelling, best first."""
-    check_output(out, pool, labelled, ontology)
-    asked, records = chosen_types(types, ontology), stream(pool, **reading, labels=False)
-    known = () if labelled is None else stream(labelled)
-
-    chooser = metal.Model.load(model, device)
-    picks = chooser.select(
-        records, asked, known, count=count, words=words, strategy=strategy, seed=seed
-    )
-    output.put_records(picks, out, to)
-    log.info("Chose %d sentences", len(picks))
 
 
 @with_reading
@@ -172,7 +136,7 @@ def adapt(
     if estimate and labelled:
         output.print_estimate(base.estimate(labelled, asked), tagger.support)
     if wandb:
-        with _tracking("adapt", tagger.config) as tracker:
+        with output.tracking("adapt", tagger.config) as tracker:
             tracker.log_table("adapt/per_type", ("type", "mentions"), tagger.support.items())
             tracker.log({"adapt/seconds": seconds, "adapt/mentions": sum(tagger.support.values())})
 
@@ -213,11 +177,3 @@ def _counted(records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
             yield record
             advance(1)
-
-
-def _tracking(job: str, config: "Config") -> AbstractContextManager["Tracker"]:
-    from metal.config import WandbConfig
-    from metal.tracking import tracking
-
-    # A model from someone else must not send this user's run to its maker's project.
-    return tracking(job, config.model_dump(mode="json"), WandbConfig())

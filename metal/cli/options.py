@@ -31,6 +31,9 @@ OutOrPrint = Annotated[
 InnerSteps = Annotated[
     int | None, Option(min=0, help="Override the number of a MAML model's steps.")
 ]
+Tuning = Annotated[
+    bool, Option(help="Take gradient steps after the closed-form head, as `adapt` does.")
+]
 To = Annotated[
     OutputFormat | None, Option(help="Output format. By default, from the ending of --out.")
 ]

@@ -1,9 +1,10 @@
-"""Results on standard output."""
+"""Results on standard output, and in wandb."""
 
 import json
 import logging
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -18,8 +19,10 @@ from episodes.summary import MOST_WAYS
 from episodes.writing import write
 
 if TYPE_CHECKING:
+    from metal.config import Config
     from metal.estimate import Estimate
     from metal.evaluation import Evaluation
+    from metal.tracking import Tracker
 
 log = logging.getLogger(__name__)
 
@@ -83,8 +86,36 @@ def print_estimate(estimate: "Estimate", mentions: Mapping[str, int]) -> None:
         print(terminal.inert(f"Label more examples of: {', '.join(estimate.needy)}"))
 
 
-def report_overlap(result: "Evaluation") -> None:
-    for one in result.overlap:
+def print_curves(summary: Mapping[str, Any]) -> None:
+    def cells(curve: Mapping[str, Any]) -> Iterator[str]:
+        for at, f1 in enumerate(curve["f1"]):
+            yield f"{f1:.1f}" + (f" ± {curve['f1_margin'][at]:.1f}" if curve["f1_margin"] else "")
+        if has_random:
+            words, interval = curve["words_to_match_random"], curve["words_interval"]
+            spread = f" ({' to '.join(map(amount, interval))})" if interval and words else ""
+            yield amount(words) + spread
+
+    def amount(words: float | None) -> str:
+        return f">{summary['words'][-1]:,}" if words is None else f"{words:,.0f}"
+
+    has_random = "random" in summary["strategies"]
+    titles = [f"F1 at {words:,}" for words in summary["words"]]
+    print_table(
+        ("strategy", *titles, *["words to match random"] * has_random),
+        ((name, *cells(curve)) for name, curve in summary["strategies"].items()),
+    )
+
+
+def tracking(job: str, config: "Config") -> AbstractContextManager["Tracker"]:
+    from metal import tracking
+    from metal.config import WandbConfig
+
+    # A model from someone else must not send this user's run to its maker's project.
+    return tracking.tracking(job, config.model_dump(mode="json"), WandbConfig())
+
+
+def report_overlap(overlap: Iterable[Mapping[str, Any]]) -> None:
+    for one in overlap:
         log.warning(
             "Overlap with the model's %s corpus %s: %d sentences; types: %s",
             one["role"],

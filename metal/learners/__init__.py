@@ -1,14 +1,21 @@
 """Ways to adapt the network to a task, one file a method."""
 
+from collections.abc import Callable, Sequence
+
+import torch
+
+from episodes.sentences import Sentence
 from metal.config import Config
 from metal.learners.base import Learner
 from metal.learners.maml import MAML
 from metal.learners.nearest import Nearest
 from metal.learners.prototypical import Prototypical
 from metal.learners.supervised import Supervised
+from metal.words.vectors import WordVectors
 
-__all__ = ["Learner", "new_learner"]
+__all__ = ["Learner", "fresh_learner", "new_learner"]
 
+_SENTENCES_TO_STANDARDISE = 1000
 _LEARNERS: dict[str, type[Learner]] = {
     "prototypical": Prototypical,
     "maml": MAML,
@@ -22,3 +29,18 @@ _LEARNERS: dict[str, type[Learner]] = {
 
 def new_learner(config: Config, vector_width: int, types: int) -> Learner:
     return _LEARNERS[config.learner.name](config, vector_width, types)
+
+
+@torch.no_grad()
+def fresh_learner(
+    config: Config,
+    vectors: WordVectors,
+    sentences: Sequence[Sentence],
+    types: int,
+    make: Callable[[Config, int, int], Learner] = new_learner,
+) -> Learner:
+    """One with random weights, whose inputs are standardised on these sentences."""
+    features = vectors.batch(sentences[:: len(sentences) // _SENTENCES_TO_STANDARDISE + 1]).vectors
+    learner = make(config, features.shape[1], types).to(vectors.device)
+    learner.network.standardise_by(features)
+    return learner

@@ -24,11 +24,13 @@ def seeded(seed: int = 0) -> Iterator[None]:
         yield
 
 
-def minibatches(support: Support, rows: Sequence[int]) -> Iterator[Support]:
+def minibatches(
+    support: Support, rows: Sequence[int], words: int = _WORDS_PER_STEP
+) -> Iterator[Support]:
     """These sentences over and over, in a new order each time."""
     for epoch in count():
         order = Random(epoch).sample(rows, len(rows))
-        yield from map(support.take, by_words(order, support.length, _WORDS_PER_STEP))
+        yield from map(support.take, by_words(order, support.length, words))
 
 
 def descend(

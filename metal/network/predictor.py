@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from episodes.sentences import Span
-from metal.network.batch import Batch, Labels, Layout
+from metal.network.batch import Batch, Labels, Layout, Position
+from metal.network.chain import Chain
 from metal.network.decoder import Decoder
 from metal.network.reader import Reader, Reading
 from metal.network.spans import span_loss, typed_spans
@@ -31,6 +32,11 @@ class Predictor(ABC):
     @abstractmethod
     def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
         """[words, tags], with O first. A decoder that is fed its last output gets `positions`."""
+
+    def chain(self, words: Reading, layout: Layout) -> Chain:
+        """Unless a decoder knows better, the words' tags count as independent."""
+        tags = self.tag_probabilities(words, torch.zeros_like(layout.sentence), layout)
+        return Chain(tags.new_ones(len(tags), 1, 1), tags[:, None], layout)
 
     def tensors(self) -> dict[str, Tensor]:
         """What it knows of its task, beside the network's weights."""
@@ -70,3 +76,11 @@ class LSTMPredictor(Predictor):
         places = self.decoder(inputs, logits, positions, layout).exp()
         typed = places[:, 1:, None] * type_logits.softmax(1)[:, None, :]
         return torch.cat([places[:, :1], typed.flatten(1)], 1)
+
+    def chain(self, words: Reading, layout: Layout) -> Chain:
+        """States are positions, and a span takes its type at its last word."""
+        type_logits, logits, inputs = self.scores(words, layout)
+        options = type_logits.new_zeros(len(logits), len(Position), type_logits.shape[1])
+        options[:, :, 0] = 1
+        options[:, [Position.END, Position.SINGLE]] = type_logits.softmax(1)[:, None]
+        return Chain(self.decoder.search(inputs, logits, layout), options, layout)

@@ -1,65 +1,119 @@
-"""From scores to a batch of sentences, under a budget."""
+"""From a score to a batch of sentences. Each way of choosing works with every score."""
 
-from collections.abc import Iterable, Sequence
-from math import inf
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from episodes.errors import InputError
+from metal.selection.basket import Basket
+from metal.selection.coverage import take_covering, take_sieved
+from metal.selection.rounds import Round
+from metal.selection.scores import nearest
+from metal.selection.views import Score, views
 
-DEFAULT_COUNT = 10
+TARGET_WORDS = 2000
+_SIEVE_SAMPLE, _WORDS_PER_SIEVED_SENTENCE = 1000, 6
 
-
-class Basket:
-    """The sentences chosen so far, by their place in the pool, and the room that is left."""
-
-    def __init__(self, lengths: Sequence[int], count: int | None, words: int | None) -> None:
-        self.lengths = lengths
-        self.chosen: dict[int, None] = {}
-        self._count = count or (inf if words else DEFAULT_COUNT)
-        # At least one sentence is chosen, however low the ceiling.
-        self._words = max(words, min(lengths)) if words else inf
-
-    def fits(self, row: int) -> bool:
-        has_room = len(self.chosen) < self._count and self.lengths[row] <= self._words
-        return has_room and row not in self.chosen
-
-    def add(self, row: int) -> None:
-        self.chosen[row] = None
-        self._words -= self.lengths[row]
+Choice = Callable[[Round, Sequence[int], Score, Basket], None]
 
 
-def check_budget(count: int | None, words: int | None) -> None:
-    if count is not None and words is not None:
-        raise InputError("give a budget in sentences (count) or in words, not both")
-    if any(budget is not None and budget < 1 for budget in (count, words)):
-        raise InputError("the budget must be at least 1")
+def sentence_scores(task: Round, rows: Sequence[int], score: Score) -> dict[int, float]:
+    found: dict[int, float] = {}
+    for view in views(task, rows):
+        found.update(zip(view.rows, view.judged_by(score)[0].tolist(), strict=True))
+    return found
 
 
-def take_in_order(rows: Iterable[int], basket: Basket) -> None:
-    for row in rows:
-        if basket.fits(row):
-            basket.add(row)
+def ranked(scores: dict[int, float], seed: int) -> list[int]:
+    """Best first, and ties at random."""
+    rows = Random(seed).sample(sorted(scores), len(scores))
+    return sorted(rows, key=scores.__getitem__, reverse=True)
 
 
-def take_top(scores: Tensor, basket: Basket) -> None:
-    take_in_order(scores.argsort(descending=True, stable=True).tolist(), basket)
+def top(task: Round, rows: Sequence[int], score: Score, basket: Basket) -> None:
+    basket.fill(ranked(sentence_scores(task, rows, score), task.seed))
 
 
-def take_covering(
-    likeness: Tensor, rows: Sequence[int], weights: Tensor, covered: Tensor, basket: Basket
-) -> None:
-    """Greedy weighted facility location: the most new coverage for each word of labelling.
+def sample(task: Round, rows: Sequence[int], score: Score, basket: Basket) -> None:
+    """Without replacement, in proportion to the score (Kirsch et al. 2023)."""
+    scores, random = sentence_scores(task, rows, score), Random(task.seed)
+    floor = min(0, *scores.values())
+    keys = {row: (scores[row] - floor) / random.expovariate(1) for row in sorted(scores)}
+    basket.fill(ranked(keys, task.seed))
 
-    `likeness` is [rows, targets]; `weights` and `covered` are [targets].
-    """
-    costs = torch.tensor([basket.lengths[row] for row in rows])
-    while True:
-        gains = (likeness - covered).clamp_(min=0) @ weights / costs
-        gains *= torch.tensor([basket.fits(row) for row in rows])
-        best = int(gains.argmax())
-        if not gains[best] > 0:
-            return
-        basket.add(rows[best])
-        covered = covered.maximum(likeness[best])
+
+def cover(task: Round, rows: Sequence[int], score: Score, basket: Basket) -> None:
+    """Sentences whose words are like many of the pool's words of highest score."""
+    targets = _Targets.of(task, rows, score)
+    holders, holder = targets.rows.unique(return_inverse=True)
+    likeness = _by_sentence(targets.points @ targets.points.T, holder, len(holders))
+    take_covering(likeness, holders.tolist(), targets.weights, targets.covered, basket)
+    basket.fill(ranked(targets.sentence_scores, task.seed))
+
+
+def sieve(task: Round, rows: Sequence[int], score: Score, basket: Basket) -> None:
+    """As `cover`, but with targets from a sample, and then one pass over all of the sentences."""
+    some = Random(task.seed).sample(rows, min(len(rows), _SIEVE_SAMPLE))
+    targets = _Targets.of(task, some, score)
+
+    def stream() -> Iterator[tuple[int, Tensor]]:
+        for view in views(task, rows):
+            # Only a sentence's words of highest score speak for it, which saves most of the work.
+            order = view.judged_by(score)[1].argsort(descending=True, stable=True)
+            order = order[view.layout.sentence[order].argsort(stable=True)]
+            words = order[view.layout.step < _WORDS_PER_SIEVED_SENTENCE]
+            cosines = functional.normalize(view.points[words], dim=1).cpu() @ targets.points.T
+            likeness = _by_sentence(cosines, view.layout.sentence[words].cpu(), len(view.rows))
+            yield from zip(view.rows, likeness, strict=True)
+
+    take_sieved(stream(), targets.weights, targets.covered, basket)
+    basket.fill(ranked(targets.sentence_scores, task.seed))
+
+
+CHOICES: dict[str, Choice] = {"top": top, "sample": sample, "cover": cover, "sieve": sieve}
+
+
+@dataclass(frozen=True)
+class _Targets:
+    """The words of highest score. Only they are kept, so memory stays bounded."""
+
+    weights: Tensor
+    points: Tensor  # of unit length
+    rows: Tensor
+    covered: Tensor  # likeness to the nearest labelled word
+    sentence_scores: dict[int, float]
+
+    @classmethod
+    def of(cls, task: Round, rows: Sequence[int], score: Score) -> "_Targets":
+        scores: dict[int, float] = {}
+        kept: list[Tensor] = []
+        for view in views(task, rows):
+            of_sentences, of_words = view.judged_by(score)
+            scores.update(zip(view.rows, of_sentences.tolist(), strict=True))
+            owners = view.lengths.new_tensor(view.rows)[view.layout.sentence]
+            found = [of_words, view.points, owners]
+            if kept:
+                floor = kept[0][-1] if len(kept[0]) == TARGET_WORDS else of_words.min()
+                higher = (of_words >= floor).nonzero()[:, 0]
+                found = [torch.cat([a, b[higher]]) for a, b in zip(kept, found, strict=True)]
+            highest = found[0].topk(min(TARGET_WORDS, len(found[0]))).indices
+            kept = [column[highest] for column in found]
+        weights, points, owners = kept
+        weights = (weights - weights.min().clamp(max=0)).float()
+        columns = (
+            weights,
+            functional.normalize(points, dim=1),
+            owners,
+            nearest(points, task.known),
+        )
+        weights, points, owners, covered = (column.cpu() for column in columns)
+        return cls(weights, points, owners, covered, scores)
+
+
+def _by_sentence(cosines: Tensor, sentence: Tensor, count: int) -> Tensor:
+    """[sentences, targets] from [words, targets]: a sentence is as like as its likest word."""
+    likeness = cosines.new_zeros(count, cosines.shape[1])
+    return likeness.scatter_reduce_(0, sentence[:, None].expand_as(cosines), cosines, "amax")

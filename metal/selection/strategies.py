@@ -1,101 +1,99 @@
-"""The strategies by name, and the pool that they choose from."""
+"""A strategy is a score and a way of choosing by it. Here they get their names."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import pkgutil
+import sys
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from random import Random
 
-from episodes.errors import InputError, check_choice
-from episodes.records import Record, Records
-from episodes.segmentation import passages
-from episodes.sentences import Sentence, text_key
-from metal.selection.choice import Basket, check_budget, take_covering, take_in_order, take_top
-from metal.selection.committee import Round, survey
+from episodes.errors import InputError, check_choice, suggestion
+from metal.selection.basket import Basket
+from metal.selection.choice import CHOICES, ranked, sentence_scores
+from metal.selection.measures import SCORES
+from metal.selection.policy import BUNDLED_POLICY, Policy
+from metal.selection.rounds import Round
+from metal.selection.views import Score
+
+SHORTLIST = 400
 
 
-def random(task: Round, pool: Sequence[Sentence], basket: Basket) -> None:
-    take_in_order(Random(task.seed).sample(range(len(pool)), len(pool)), basket)
+@dataclass(frozen=True)
+class Strategy:
+    score: Score | None
+    """None chooses at random."""
+    choice: str = "top"
+    shortlist: int | None = None
+    """Score only so many sentences: those that one model is least sure of."""
+
+    def __post_init__(self) -> None:
+        check_choice("way of choosing", self.choice, CHOICES)
+
+    def choose(self, task: Round, count: int | None, words: int | None) -> list[int]:
+        """Places in the pool, best first."""
+        basket = Basket([sentence.length() for sentence in task.pool], count, words)
+        rows = list(range(len(task.pool)))
+        if self.score is None:
+            basket.fill(Random(task.seed).sample(rows, len(rows)))
+            return list(basket.chosen)
+        size = len(rows) if self.shortlist is None else max(self.shortlist, 4 * (count or 0))
+        if size < len(rows):
+            doubt = sentence_scores(task, rows, lambda view: view.chain.entropies())
+            rows = ranked(doubt, task.seed)
+        CHOICES[self.choice](task, sorted(rows[:size]), self.score, basket)
+        basket.fill(rows[size:])
+        return list(basket.chosen)
 
 
-def top_bald(task: Round, pool: Sequence[Sentence], basket: Basket) -> None:
-    """The sentences of highest mean BALD."""
-    take_top(survey(task, pool).mean_bald, basket)
+AnyStrategy = str | Strategy | Score
 
-
-def bald_coverage(task: Round, pool: Sequence[Sentence], basket: Basket) -> None:
-    """Sentences whose words are like many of the pool's words of highest BALD."""
-    found = survey(task, pool)
-    rows, holder = found.sentence.unique(return_inverse=True)
-    word_likeness = found.points @ found.points.T
-    likeness = word_likeness.new_zeros(len(rows), len(holder)).scatter_reduce_(
-        0, holder[:, None].expand_as(word_likeness), word_likeness, "amax"
-    )
-    take_covering(likeness, rows.tolist(), found.bald, found.covered, basket)
-    take_top(found.mean_bald, basket)
-
-
-STRATEGIES: dict[str, Callable[[Round, Sequence[Sentence], Basket], None]] = {
-    "bald": bald_coverage,
-    "top-bald": top_bald,
-    "random": random,
+_NAMED = {
+    "random": Strategy(None),
+    "bald": Strategy(SCORES["bald"], "cover", SHORTLIST),
+    "coverage": Strategy(SCORES["mention"], "cover"),
 }
 
 
-def select(
-    task: Round,
-    pool: Iterable[Record],
-    known: Iterable[Record],
-    strategy: str,
-    *,
-    count: int | None,
-    words: int | None,
-) -> Records:
-    check_choice("strategy", strategy, STRATEGIES)
-    check_budget(count, words)
-    taken = {key for record in known for key in _keys(record)}
-    candidates = list(_candidates(pool, taken))
-    if not candidates:
-        raise InputError("the pool has no sentence left to label")
-    sentences = [candidate.sentence for candidate in candidates]
-    basket = Basket([len(sentence.words) for sentence in sentences], count, words)
-    STRATEGIES[strategy](task, sentences, basket)
-    return Records(candidates[row].to_record() for row in basket.chosen)
+def as_strategy(given: AnyStrategy) -> Strategy:
+    """A name is one of `_NAMED`, a score, or a way of choosing and a score: `cover-mnlp`."""
+    if isinstance(given, Strategy):
+        return given
+    if not isinstance(given, str):
+        return Strategy(given)
+    if given.lower() in _NAMED:
+        return _NAMED[given.lower()]
+    choice, _, score = given.partition("-")
+    if choice.lower() in CHOICES:
+        return Strategy(_score(score), choice.lower())
+    return Strategy(_score(given))
 
 
-@dataclass(frozen=True, slots=True)
-class _Candidate:
-    sentence: Sentence
-    record: Record
-    number: int
-    start: int
-    end: int
-
-    def to_record(self) -> Record:
-        """Of the pool's other fields, only those that say where it is: the rest may hold labels."""
-        record = self.record
-        place = {name: record.fields[name] for name in ("id", "file") if name in record.fields}
-        whole = (
-            record.extents is not None
-            and not (record.text[: self.start] + record.text[self.end :]).strip()
-        )
-        if whole:
-            return Record(
-                record.text, None, record.extents, {**place, "record": self.number, "offset": 0}
-            )
-        fields = {**place, "record": self.number, "offset": self.start}
-        return Record(record.text[self.start : self.end], fields=fields)
+def _score(name: str) -> Score:
+    if name.lower() in SCORES:
+        return SCORES[name.lower()]
+    if name.lower() == "policy":
+        return _bundled_policy()
+    if name.endswith(".json"):
+        return Policy.load(name)
+    if ":" in name:
+        return _imported(name)
+    raise InputError(f"no strategy {name!r}; {suggestion(name, [*_NAMED, *SCORES, 'policy'])}")
 
 
-def _keys(record: Record) -> Iterator[str]:
-    """Labels can change how a text is cut into sentences, so it is known by every cut."""
-    yield text_key(record.text)
-    for labels in (False, True):
-        yield from (passage.sentence.key for passage in passages(record, labels=labels))
+@cache
+def _bundled_policy() -> Policy:
+    return Policy.load(BUNDLED_POLICY)
 
 
-def _candidates(pool: Iterable[Record], taken: set[str]) -> Iterator[_Candidate]:
-    for number, record in enumerate(pool):
-        for passage in passages(record, labels=False):
-            if (key := passage.sentence.key) not in taken:
-                taken.add(key)
-                start, end = passage.extents[0][0], passage.extents[-1][1]
-                yield _Candidate(passage.sentence, record, number, start, end)
+def _imported(name: str) -> Score:
+    """`module:function`, where the module may be in the working folder."""
+    sys.path.append(folder := str(Path.cwd()))
+    try:
+        score: Score = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot load the score {name!r}: {error}") from None
+    finally:
+        sys.path.remove(folder)
+    if not callable(score):
+        raise InputError(f"{name} is not a function")
+    return score

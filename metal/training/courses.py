@@ -103,15 +103,11 @@ class WholeCorpus(Course):
             self._epoch, self._batches = epoch, self._shuffled(epoch)
         batch = self._batches[at]
         return self._loss_on(batch, self.types, model.learner.restore({}), model), sum(
-            map(_length, batch)
+            map(Sentence.length, batch)
         )
 
     def _shuffled(self, epoch: int) -> list[list[Sentence]]:
         random = Random(f"{self.config.seed}/epoch {epoch}")
-        order = sorted(random.sample(self.sentences, len(self.sentences)), key=_length)
-        batches = list(by_words(order, _length, self.config.train.batch_words))
+        order = sorted(random.sample(self.sentences, len(self.sentences)), key=Sentence.length)
+        batches = list(by_words(order, Sentence.length, self.config.train.batch_words))
         return random.sample(batches, len(batches))
-
-
-def _length(sentence: Sentence) -> int:
-    return len(sentence.words)

@@ -20,7 +20,7 @@ from metal import storage
 from metal.config import Config, TrainConfig
 from metal.devices import resolve_device
 from metal.history import History, SeenCorpus
-from metal.learners import Learner, new_learner
+from metal.learners import fresh_learner
 from metal.learners.inner_loop import learn2learn_modules
 from metal.model import Model
 from metal.progress import progress_bar
@@ -38,7 +38,6 @@ log = logging.getLogger(__name__)
 _STEPS_PER_LOG = 20
 _RISING_SHARE = 0.05
 _HEAD_PARTS = (".mixer.", ".metric.", ".learned_rates.", ".log_sharpness", ".transitions")
-_SENTENCES_TO_STANDARDISE = 1000
 
 
 def train(
@@ -75,7 +74,9 @@ def train(
     with _torch_state(config):
         vectors = WordVectors(config.words, where, config.train.precision)
         with vectors.holding(course.texts()):
-            model = Model(config, History(), vectors, _fresh_learner(config, vectors, course))
+            torch.manual_seed(config.seed % 2**63)
+            learner = fresh_learner(config, vectors, course.sentences, len(course.types))
+            model = Model(config, History(), vectors, learner)
             run = _start(model, digest, checkpoint)
             settings = config.model_dump(mode="json")
             with tracking("train", settings, config.wandb, run.wandb_id) as tracker:
@@ -177,16 +178,6 @@ def _judge(run: Run, model: Model, course: Course, tracker: Tracker) -> None:
     tracker.log_scores("dev", scores, run.step)
     tracker.log({"dev/best_f1": run.best_f1}, run.step)
     log.info("Step %d: dev F1 %.1f (best %.1f)", run.step, scores.f1, run.best_f1)
-
-
-@torch.no_grad()
-def _fresh_learner(config: Config, vectors: WordVectors, course: Course) -> Learner:
-    sample = course.sentences[:: len(course.sentences) // _SENTENCES_TO_STANDARDISE + 1]
-    features = vectors.batch(sample).vectors
-    torch.manual_seed(config.seed % 2**63)
-    learner = new_learner(config, features.shape[1], len(course.types)).to(vectors.device)
-    learner.network.standardise_by(features)
-    return learner
 
 
 def _optimiser(weights: nn.Module, config: TrainConfig) -> torch.optim.Optimizer:

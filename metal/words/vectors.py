@@ -61,7 +61,7 @@ class WordVectors:
         return Batch.of(words, self.lookup(words, cache=cache), self.device)
 
     def batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
-        return map(self.batch, by_words(sentences, lambda one: len(one.words), WORDS_PER_BATCH))
+        return map(self.batch, by_words(sentences, Sentence.length, WORDS_PER_BATCH))
 
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:

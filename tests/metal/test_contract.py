@@ -8,6 +8,7 @@ import torch
 
 import metal
 from episodes import Sampler, Span, labelled_sentences
+from metal.selection.measures import SCORES
 
 MAML = ("learner.name=maml", "learner.steps=2", "learner.warm_up=0.9")
 KINDS = {
@@ -104,3 +105,15 @@ def test_changing_the_pool_labels_changes_no_selection(model, demo, strategy):
     ]
     assert picks[0] == picks[1] == picks[2]
     assert [pick.spans for pick in picks[0]] == [None] * 5
+
+
+def test_every_score_tells_sentences_apart(model, demo):
+    values = {}
+
+    def all_scores(view):
+        values.update({name: view.judged_by(score)[0] for name, score in SCORES.items()})
+        return view.lengths
+
+    model.select(demo.pool[:20], demo.types, demo.test[:4], strategy=all_scores)
+    assert [name for name, one in values.items() if one.min() < 0 or one.std() == 0] == []
+    assert values.keys() == SCORES.keys()

@@ -1,20 +1,22 @@
-from math import log
+import json
+from pathlib import Path
+from random import Random
+from statistics import fmean
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
+import metal
 from episodes import InputError, Record, labelled_sentences
-from metal.selection.choice import Basket, take_covering
-from metal.selection.scores import bald
+from metal.selection.basket import Basket
+from metal.selection.choice import CHOICES
+from metal.selection.coverage import take_covering, take_sieved
+from metal.selection.gate import Gate
+from metal.selection.measures import SCORES
 
-STRATEGIES = ["bald", "top-bald", "random"]
-
-
-def test_bald_is_disagreement_and_not_doubt():
-    sure_apart, both_unsure, mixed = [[1, 0], [0, 1]], [[0.5, 0.5]] * 2, [[1, 0], [0.5, 0.5]]
-    probabilities = torch.tensor([sure_apart, both_unsure, mixed]).transpose(0, 1)
-    by_hand = -(0.75 * log(0.75) + 0.25 * log(0.25)) - log(2) / 2
-    assert bald(probabilities).tolist() == pytest.approx([log(2), 0, by_hand], abs=1e-6)
+STRATEGIES = ["bald", "top-bald", "sample-mnlp", "sieve-bald", "random"]
 
 
 def test_coverage_prefers_what_is_new_and_cheap():
@@ -59,7 +61,7 @@ def test_the_seed_decides_and_batches_do_not(model, demo, strategy, monkeypatch)
         return model.select(demo.pool, demo.types, demo.test[:3], strategy=strategy, seed=seed)
 
     first = picks(1)
-    monkeypatch.setattr("metal.words.vectors.WORDS_PER_BATCH", 40)
+    monkeypatch.setattr("metal.selection.readings.WORDS_PER_BATCH", 40)
     assert picks(1) == first != picks(2)
 
 
@@ -79,3 +81,109 @@ def test_from_names_alone_bald_finds_sentences_that_hold_the_types(model, demo):
 def test_an_exhausted_pool_is_an_error(model, demo):
     with pytest.raises(InputError, match="no sentence left"):
         model.select(demo.pool[:3], demo.types, demo.pool[:3])
+
+
+def test_the_sieves_skip_repeats_and_keep_to_the_budget():
+    likeness = torch.tensor([[1.0, 0, 0], [1, 0, 0], [0, 0.1, 0], [0, 1, 0], [0, 0, 1]])
+    basket = Basket([2] * 5, count=None, words=5)
+    take_sieved(enumerate(likeness), torch.tensor([3.0, 4, 1]), torch.zeros(3), basket)
+    assert list(basket.chosen) == [3, 0]
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_every_way_of_choosing_works_with_every_score(model, demo, choice):
+    for score in SCORES:
+        picks = model.select(
+            demo.pool[:12], demo.types, demo.test[:3], count=3, strategy=f"{choice}-{score}"
+        )
+        assert len({pick.text for pick in picks}) == 3
+
+
+def test_sampling_follows_the_score(model):
+    pool, strategy = ["one", "one two three"], metal.Strategy(lambda view: view.lengths, "sample")
+    picks = [model.select(pool, "a", count=1, strategy=strategy, seed=s)[0] for s in range(120)]
+    assert fmean(pick.text == "one" for pick in picks) == pytest.approx(1 / 4, abs=0.1)
+
+
+def test_a_shortlist_bounds_the_sentences_that_are_scored(model, demo):
+    met = []
+    strategy = metal.Strategy(lambda view: met.extend(view.rows) or view.lengths, shortlist=9)
+    assert len(model.select(demo.pool, demo.types, words=400, strategy=strategy)) > 9 == len(met)
+
+
+def test_a_users_own_function_is_a_strategy(cli, train, demo):
+    Path("own_scores.py").write_text(
+        "def shouting(view):\n"
+        "    return [sum(map(str.isupper, one.words)) for one in view.sentences]\n"
+        "def broken(view):\n"
+        "    return [[1.0]]\n"
+    )
+    Path("pool.txt").write_text("quiet words\nVERY LOUD words\nsome MORE\n")
+    command = ("select", "pool.txt", "--model", train(), "--types=a", "--count=1", "--strategy")
+    assert json.loads(cli(*command, "own_scores:shouting").out)["text"] == "VERY LOUD words"
+    assert "one number for each" in cli(*command, "own_scores:broken", status=2).err
+    assert "cannot load" in cli(*command, "own_scores:missing", status=2).err
+
+
+@given(st.floats(0.02, 1), st.integers(), st.sampled_from([-0.01, 0, 0.01]))
+def test_a_gate_holds_its_rate_however_the_scores_drift(rate, seed, drift):
+    gate, random, admitted = Gate(rate), Random(seed), 0
+    for met in range(1, 301):
+        admitted += gate.admits(random.random() + drift * met)
+        assert admitted <= rate * met + 1e-6
+    assert admitted >= 300 * rate - 2 / rate - 2
+
+
+def test_a_gate_admits_the_high_scores():
+    gate, random = Gate(0.1), Random(0)
+    scores = [random.random() for _ in range(2000)]
+    assert fmean(filter(gate.admits, scores)) > 0.85
+
+
+def test_a_stream_is_read_lazily_and_learns_on_the_way(model, demo, monkeypatch):
+    monkeypatch.setattr("metal.selection.selector._STREAM_WORDS", 40)
+    stream, labelled, sizes = iter(demo.pool), [], []
+
+    def score(view):
+        sizes.append(len(view.task.labelled))
+        return SCORES["mnlp"](view)
+
+    picks = model.selector(stream, demo.types, labelled).sift(0.25, score)
+    labelled.append(demo.pool[next(picks).fields["record"]])
+    assert stream.__length_hint__() > len(demo.pool) / 2
+    labelled.extend(demo.pool[pick.fields["record"]] for pick in picks)
+    assert 10 <= len(labelled) <= len(demo.pool) / 4
+    assert sizes[0] == 0 < sizes[-1]
+
+
+def test_synthetic_sentences_are_new_marked_and_made_of_known_words(cli, train, demo):
+    metal.write(demo.test[:6], "labels.jsonl")
+    command = ("select", demo.folder / "pool.jsonl", "--model", train(), "--labelled=labels.jsonl")
+    printed = cli(*command, "--synthesise", "--count=4")
+    made = [json.loads(line) for line in printed.out.splitlines()]
+    real = list(labelled_sentences([*demo.pool, *demo.test]))
+    assert [(one["synthetic"], "spans" in one) for one in made] == [(True, False)] * 4
+    assert {tuple(one["tokens"]) for one in made}.isdisjoint(one.words for one in real)
+    assert {word for one in made for word in one["tokens"]} <= {w for s in real for w in s.words}
+    assert "Stability of predictions" in printed.err
+
+
+def test_predictions_settle_as_labels_grow(model, demo):
+    few, many, lacking = (
+        model.selector(demo.test, types, demo.pool[:size]).stability()
+        for types, size in [(demo.types, 3), (demo.types, 64), ((*demo.types, "route"), 64)]
+    )
+    assert few.agreement < many.agreement
+    assert (few.suggests_stopping, many.has_every_type) == (False, True)
+    assert not lacking.suggests_stopping
+
+
+def test_a_policy_trains_saves_and_chooses(model, demo, tmp_path):
+    policy = metal.train_policy(model, metal.read(demo.folder / "seen.jsonl"), rounds=3)
+    assert policy.direct.any()
+    policy.save(tmp_path / "policy.json")
+    picks = [
+        model.select(demo.pool, demo.types, strategy=one)
+        for one in (policy, str(tmp_path / "policy.json"), "random")
+    ]
+    assert picks[0] == picks[1] != picks[2]

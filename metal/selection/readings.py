@@ -1,0 +1,57 @@
+"""What a network makes of sentences before it knows the task, kept from round to round."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from episodes.sentences import Sentence, Span
+from metal.batching import WORDS_PER_BATCH, by_words
+from metal.network.batch import Layout
+from metal.network.predictor import Predictor
+from metal.network.reader import Reader, Reading
+from metal.words.vectors import Words, WordVectors
+
+
+class Readings:
+    def __init__(self, network: Reader, vectors: WordVectors, room: int = 0) -> None:
+        """It keeps the readings of up to `room` words: 10 kB each on a base-size encoder."""
+        self.vectors, self._network, self._room = vectors, network, room
+        self._kept: dict[Words, tuple[Tensor, ...]] = {}
+
+    def read(self, network: Reader, sentences: Sequence[Sentence]) -> Reading:
+        if not (self._room or self._kept) or not network.reads_like(self._network):
+            return network.read(self.vectors.batch(sentences))
+        fresh = {}
+        if missing := [one for one in sentences if one.words not in self._kept]:
+            lengths = list(map(Sentence.length, missing))
+            reading = network.read(self.vectors.batch(missing))
+            parts = zip(*(one.split(lengths) for one in vars(reading).values()), strict=True)
+            fresh = dict(zip((one.words for one in missing), parts, strict=True))
+            if sum(lengths) <= self._room:
+                self._room -= sum(lengths)
+                self._kept |= fresh
+        rows = (fresh.get(one.words) or self._kept[one.words] for one in sentences)
+        return Reading(*map(torch.cat, zip(*rows, strict=True)))
+
+    def layout(self, sentences: Iterable[Sentence]) -> Layout:
+        return Layout(tuple(map(Sentence.length, sentences)), self.vectors.device)
+
+    def tag(
+        self, predictor: Predictor, sentences: Sequence[Sentence], types: Sequence[str]
+    ) -> list[tuple[Span, ...]]:
+        found: dict[int, tuple[Span, ...]] = {}
+        for rows in by_length(sentences, range(len(sentences))):
+            part = [sentences[row] for row in rows]
+            spans = predictor.decode(self.read(predictor.network, part), self.layout(part), types)
+            found.update(zip(rows, spans, strict=True))
+        return [found[row] for row in range(len(sentences))]
+
+
+def by_length(sentences: Sequence[Sentence], rows: Iterable[int]) -> Iterator[list[int]]:
+    """Batches of these rows. The decoder takes as many steps as a batch's longest sentence."""
+
+    def length(row: int) -> int:
+        return sentences[row].length()
+
+    return by_words(sorted(rows, key=length), length, WORDS_PER_BATCH)

@@ -1,0 +1,92 @@
+"""What a strategy may know: the task so far, and the models that have been adapted to it."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from random import Random
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from episodes.sentences import Sentence, Span
+from metal.batching import WORDS_PER_BATCH, by_words
+from metal.learners import Learner
+from metal.network.predictor import Predictor
+from metal.network.support import HEAD_WORDS, Support
+from metal.selection.readings import Readings
+
+MEMBERS = 8
+DROPOUT = 0.3
+_REFERENCE_WORDS = 600
+
+
+@dataclass(frozen=True)
+class Round:
+    learner: Learner
+    readings: Readings
+    types: Mapping[str, str]
+    labelled: Sequence[Sentence]
+    pool: Sequence[Sentence]
+    """Without labels."""
+    seed: int
+
+    @cached_property
+    def support(self) -> Support:
+        return Support.of(self.labelled, self.types, self.readings.vectors)
+
+    @cached_property
+    def leader(self) -> Predictor:
+        return self.learner.adapt(self.support)
+
+    @cached_property
+    def committee(self) -> list[Predictor]:
+        """Each member has its own weights on the support and its own dropout mask."""
+        return self._members(DROPOUT)
+
+    @cached_property
+    def bagged(self) -> list[Predictor]:
+        """Members that differ only in their weights on the support."""
+        return self._members(0)
+
+    @cached_property
+    def known(self) -> Tensor:
+        """[words, width] The points of the labelled words, or of a sample if they are many."""
+        return self._points(self.labelled, 4 * HEAD_WORDS)
+
+    @cached_property
+    def reference(self) -> Tensor:
+        """[words, width] The points of a sample of the pool."""
+        return self._points(self.pool, _REFERENCE_WORDS)
+
+    def over(self, pool: Sequence[Sentence]) -> Self:
+        """The same models, with no need to adapt them again, for another pool."""
+        other = copy(self)
+        vars(other).update(pool=pool)
+        vars(other).pop("reference", None)
+        return other
+
+    def tag(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
+        return self.readings.tag(self.leader, sentences, self.support.types)
+
+    def _members(self, dropout: float) -> list[Predictor]:
+        """The weights are a Bayesian bootstrap (Rubin 1981)."""
+        generator = torch.Generator().manual_seed(self.seed % 2**63)
+        support, members = self.support, []
+        for _ in range(MEMBERS):
+            kept = torch.rand(self.learner.network.point_width, generator=generator) >= dropout
+            weights = torch.empty(len(support)).exponential_(generator=generator)
+            mask = kept.to(support.device) / (1 - dropout) ** 0.5
+            members.append(
+                self.learner.adapt(replace(support, weights=weights.to(support.device)), mask)
+            )
+        return members
+
+    def _points(self, sentences: Sequence[Sentence], words: int) -> Tensor:
+        network = self.leader.network
+        shuffled = Random(self.seed).sample(sentences, min(len(sentences), words))
+        sample = next(by_words(shuffled, Sentence.length, words), [])
+        parts = by_words(sample, Sentence.length, WORDS_PER_BATCH)
+        nothing = network.mean.new_zeros(0, network.point_width)
+        return torch.cat([nothing, *(self.readings.read(network, one).points for one in parts)])

@@ -1,0 +1,1 @@
+"""The labelling loop replayed with gold labels, to compare strategies."""
