@@ -25,7 +25,8 @@ from episodes.records import Record, Records
 
 log = logging.getLogger(__name__)
 
-Texts = Iterable[Record | str | Mapping[str, Any]]
+Text = Record | str | Mapping[str, Any]
+Texts = Iterable[Text]
 """Records, plain strings, or dicts laid out like a JSON line."""
 
 _HEAD_LINES, _HEAD_WIDTH = 300, 4000
@@ -68,7 +69,7 @@ def stream(source: StrPath | Any, **options: Any) -> Iterator[Record]:
     return _from_folder(path, settings)
 
 
-def as_records(texts: Texts, *, labels: bool = True) -> Iterator[Record]:
+def as_records(texts: Text | Texts, *, labels: bool = True) -> Iterator[Record]:
     """What the API was given, as records."""
     if isinstance(texts, str | Record | Mapping):
         texts = [texts]

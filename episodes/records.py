@@ -9,6 +9,8 @@ from episodes.schemes import tags_from_spans
 from episodes.sentences import Span, without_overlaps
 from episodes.words import Extent, join_words
 
+UNCHECKED = "unchecked_types"
+
 
 @dataclass(frozen=True, slots=True)
 class Mention(Span):
@@ -41,6 +43,12 @@ class Record:
     @property
     def tokens(self) -> list[str] | None:
         return None if self.extents is None else [self.text[a:b] for a, b in self.extents]
+
+    @property
+    def unchecked(self) -> frozenset[str]:
+        """Types that its labeller did not look for, from the field `unchecked_types`."""
+        names = self.fields.get(UNCHECKED) or ()
+        return frozenset(map(str, names if isinstance(names, list | tuple) else [names]))
 
     def with_spans(self, spans: Iterable[Span]) -> Self:
         """A labelled copy. `spans` count characters; white space at their edges is left out.

@@ -72,8 +72,8 @@ class Scores:
     def add_sentences(self, gold: Iterable[Sentence], predicted: Iterable[Sequence[Span]]) -> None:
         """Count one unit. Against IO gold, adjacent predictions of one type merge."""
         self.add(
-            (sentence.spans, merge_adjacent(spans) if sentence.io else spans)
-            for sentence, spans in zip(gold, predicted, strict=True)
+            (one.spans, checkable(merge_adjacent(spans) if one.io else spans, one.unchecked))
+            for one, spans in zip(gold, predicted, strict=True)
         )
 
     @property
@@ -120,6 +120,11 @@ class Scores:
             "calibration_error": self.calibration_error,
             "per_type": {name: counts.to_json() for name, counts in self.per_type.items()},
         }
+
+
+def checkable(spans: Iterable[Span], unchecked: frozenset[str]) -> list[Span]:
+    """A prediction of a type that the labeller did not look for is neither right nor wrong."""
+    return [span for span in spans if span.label not in unchecked]
 
 
 def margin_of_error(values: Sequence[float]) -> float:

@@ -33,6 +33,7 @@ def passages(record: Record, *, labels: bool, context: int = 0) -> Iterator[Pass
     Without, the labels play no part. Parts of a long sentence overlap by `context` words a side.
     """
     text, mentions = record.text, (record.spans or ()) if labels else ()
+    unchecked = record.unchecked if labels else frozenset()
     edges = [edge for mention in mentions for edge in (mention.start, mention.end)]
 
     def can_break(at: int) -> bool:
@@ -44,7 +45,7 @@ def passages(record: Record, *, labels: bool, context: int = 0) -> Iterator[Pass
         last = bisect_left(mentions, extents[-1][1], key=_first_character)
         words = tuple(text[start:end] for start, end in extents)
         spans = to_words(mentions[first:last], extents)
-        return Passage(Sentence(words, spans, record.io), extents, core)
+        return Passage(Sentence(words, spans, record.io, unchecked), extents, core)
 
     sentences: Iterable[Iterator[Extent]]
     if record.extents is not None:

@@ -24,6 +24,8 @@ class Sentence:
     spans: tuple[Span, ...] = ()
     io: bool = False
     """The labels came as IO tags, which cannot separate adjacent mentions of one type."""
+    unchecked: frozenset[str] = field(default=frozenset(), repr=False)
+    """Types that the labeller did not look for, so that any word outside `spans` may be one."""
 
     @property
     def key(self) -> str:
@@ -35,7 +37,8 @@ class Sentence:
     def keeping(self, types: Iterable[str]) -> Self:
         """The same sentence with every other type counted as O."""
         wanted = set(types)
-        return replace(self, spans=tuple(span for span in self.spans if span.label in wanted))
+        spans = tuple(span for span in self.spans if span.label in wanted)
+        return replace(self, spans=spans, unchecked=self.unchecked & wanted)
 
     def relabelled(self, labels: Mapping[str, str]) -> Self:
         """The same sentence with each label replaced. One that `labels` lacks counts as O."""

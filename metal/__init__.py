@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from episodes import InputError, Mention, Record, read, read_episodes, read_ontology, stream, write
 
 if TYPE_CHECKING:
+    from metal.annotate.project import Project
     from metal.loading import load
     from metal.model import Model
     from metal.recipes import load_config
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "Mention",
     "Model",
+    "Project",
     "Record",
     "Strategy",
     "Tagger",
@@ -39,6 +41,7 @@ __all__ = [
 # Imported on first use, so that commands which need no torch do not wait for it.
 _LAZY = {
     "Model": "model",
+    "Project": "annotate.project",
     "Strategy": "selection.strategies",
     "Tagger": "tagger",
     "View": "selection.views",

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -12,11 +13,20 @@ log = logging.getLogger(__name__)
 console = Console(stderr=True)
 
 _SECONDS_BETWEEN_LINES = 60
+_listener: ContextVar[Callable[[int], None] | None] = ContextVar("listener", default=None)
+
+
+def listen(listener: Callable[[int], None]) -> None:
+    """In this thread, show no progress and call `listener`, which may wait or raise."""
+    _listener.set(listener)
 
 
 @contextmanager
 def progress_bar(title: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with each amount of work done."""
+    if listener := _listener.get():
+        yield listener
+        return
     if console.is_terminal:
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:

@@ -14,7 +14,7 @@ from episodes.ontology import spellings
 from episodes.reading import Texts, as_records
 from episodes.records import Record, Records, to_characters, to_words
 from episodes.schemes import merge_adjacent
-from episodes.scoring import Scores
+from episodes.scoring import Scores, checkable
 from episodes.segmentation import Passage, labelled_sentences, passages
 from episodes.sentences import Span
 from metal import storage
@@ -80,7 +80,7 @@ class Tagger:
             truth = [
                 replace(s, label=known[s.label]) for s in record.spans or () if s.label in known
             ]
-            guess = tagged.spans or ()
+            guess = checkable(tagged.spans or (), record.unchecked)
             scores.add([(truth, merge_adjacent(guess, record.text) if record.io else guess)])
         seconds = time.perf_counter() - started
         sentences = list(labelled_sentences(gold))

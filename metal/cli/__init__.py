@@ -11,7 +11,7 @@ import typer
 
 from episodes.errors import InputError
 from episodes.formats.terminal import inert
-from metal.cli import data, models, selection
+from metal.cli import annotation, data, models, selection
 from metal.progress import console
 
 app = typer.Typer(
@@ -26,6 +26,8 @@ for command in (
     data.episodes,
     models.evaluate,
     selection.select,
+    annotation.annotate,
+    annotation.export,
     models.adapt,
     models.tag,
     data.convert,

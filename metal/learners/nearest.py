@@ -48,9 +48,9 @@ class Examples(Predictor):
         losses = functional.cross_entropy(self._logits(words), labels.types + 1, reduction="none")
         return (losses if weights is None else losses * weights).sum() / (len(labels.spans) + 1)
 
-    def decode(
-        self, words: Reading, layout: Layout, types: Sequence[str]
-    ) -> list[tuple[Span, ...]]:
+    def candidates(
+        self, words: Reading, layout: Layout, types: Sequence[str], floor: float
+    ) -> list[list[Span]]:
         emissions = self._logits(words).log_softmax(1)
         classes = viterbi(emissions, self.transitions, layout)
         opens = layout.first | (classes != classes.roll(1))

@@ -67,6 +67,11 @@ class Layout:
     def _cells(self) -> Tensor:
         return self.step * len(self.lengths) + self.sentence
 
+    def reduce(self, values: Tensor, how: str) -> Tensor:
+        """[sentences] from [words], by "sum", "amax" or "amin"."""
+        blank = values.new_zeros(len(self.lengths))
+        return blank.scatter_reduce(0, self.sentence, values, how, include_self=False)
+
     def padded(self, values: Tensor) -> Tensor:
         """[steps, sentences, width] from [words, width], with zeros after each sentence."""
         grid = values.new_zeros(max(self.lengths) * len(self.lengths), values.shape[1])

@@ -43,7 +43,7 @@ class CRF(nn.Module):
     def loss(
         self, states: Tensor, labels: Labels, layout: Layout, weights: Tensor | None
     ) -> Tensor:
-        """Negative log-likelihood per span. A sentence weighs as much as its heaviest word."""
+        """Negative log-likelihood per span. A sentence weighs as much as its lightest word."""
         emissions, transitions = self._potentials(states, layout)
         tags = torch.where(
             labels.types < 0, 0, 1 + (labels.positions - 1) * self.types + labels.types
@@ -52,8 +52,7 @@ class CRF(nn.Module):
         totals = _forward_sums(emissions, transitions, layout)[layout.last].logsumexp(1)
         losses = totals.index_add(0, layout.sentence, gold, alpha=-1)
         weights = torch.ones_like(gold) if weights is None else weights
-        heaviest = torch.zeros_like(totals).scatter_reduce(0, layout.sentence, weights, "amax")
-        return losses @ heaviest / (weights[labels.spans[:, 0]].sum() + 1)
+        return losses @ layout.reduce(weights, "amin") / (weights[labels.spans[:, 0]].sum() + 1)
 
     def marginals(self, states: Tensor, layout: Layout) -> Tensor:
         """[words, tags]"""
@@ -61,9 +60,7 @@ class CRF(nn.Module):
         before, after = _both_ways(emissions, transitions, layout)
         return (before + after).softmax(1)
 
-    def decode(
-        self, states: Tensor, layout: Layout, types: Sequence[str]
-    ) -> list[tuple[Span, ...]]:
+    def decode(self, states: Tensor, layout: Layout, types: Sequence[str]) -> list[list[Span]]:
         """The spans of the likeliest sequence, each with its marginal probability."""
         emissions, transitions = self._potentials(states, layout)
         tags = viterbi(emissions, transitions, layout)

@@ -90,7 +90,7 @@ class Metric(nn.Module):
         targets = torch.cat([classes[:, :count], residual], 1)
         name_targets = torch.eye(count, count + POSITIONS, dtype=names.dtype, device=names.device)
         importance = weights.sqrt() * torch.where(inside, 1, (self.log_outside_weight / 2).exp())
-        counted = weights[layout.starts] > 0
+        counted = layout.reduce(weights, "amax") > 0
         used = counted[layout.sentence].nonzero()[:, 0]
         ridge = fit_ridge(
             torch.cat([points.index_select(0, used), names]),
@@ -107,7 +107,8 @@ class Metric(nn.Module):
         )
         type_facts = torch.stack([(1 + mentions).rsqrt(), (-4 * mentions).exp()], 1)
         # How much of what looks like a mention is labelled as one tells open tasks from closed.
-        mention_like = weights * (1 - prior[:, Position.OUTSIDE])
+        of_whole_sentences = layout.reduce(weights, "amin")[layout.sentence]
+        mention_like = of_whole_sentences * (1 - prior[:, Position.OUTSIDE])
         labelled_share = ((mention_like * inside).sum() + 1) / (mention_like.sum() + 2)
         support_size = (1 + weights.sum() / 25).rsqrt()
         task_facts = torch.stack([labelled_share, support_size, weights.new_tensor(count).rsqrt()])

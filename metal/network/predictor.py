@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from episodes.sentences import Span
+from episodes.sentences import Span, without_overlaps
 from metal.network.batch import Batch, Labels, Layout, Position
 from metal.network.chain import Chain
 from metal.network.decoder import Decoder
@@ -24,10 +24,20 @@ class Predictor(ABC):
         """Negative log-likelihood per span. `weights` is [words]."""
 
     @abstractmethod
+    def candidates(
+        self, words: Reading, layout: Layout, types: Sequence[str], floor: float
+    ) -> list[list[Span]]:
+        """Each sentence's spans, with their probabilities, the likeliest first. They may overlap.
+
+        A decoder that finds one best sequence gives its spans, whatever the `floor`.
+        """
+
     def decode(
         self, words: Reading, layout: Layout, types: Sequence[str]
     ) -> list[tuple[Span, ...]]:
-        """Each sentence's spans, with their probabilities."""
+        """F1 is best served by every span above a threshold, the likelier of two that overlap."""
+        found = self.candidates(words, layout, types, self.network.config.threshold)
+        return list(map(without_overlaps, found))
 
     @abstractmethod
     def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
@@ -37,6 +47,10 @@ class Predictor(ABC):
         """Unless a decoder knows better, the words' tags count as independent."""
         tags = self.tag_probabilities(words, torch.zeros_like(layout.sentence), layout)
         return Chain(tags.new_ones(len(tags), 1, 1), tags[:, None], layout)
+
+    def type_logits(self, words: Reading, layout: Layout) -> Tensor:
+        """[words, types] Given that each word is in a span."""
+        return self.chain(words, layout).options[:, 0, 1:].clamp(min=1e-30).log()
 
     def tensors(self) -> dict[str, Tensor]:
         """What it knows of its task, beside the network's weights."""
@@ -64,18 +78,21 @@ class LSTMPredictor(Predictor):
         positions = self.decoder(inputs, logits, labels.positions, layout)
         return span_loss(type_logits, positions, labels, weights)
 
-    def decode(
-        self, words: Reading, layout: Layout, types: Sequence[str]
-    ) -> list[tuple[Span, ...]]:
+    def candidates(
+        self, words: Reading, layout: Layout, types: Sequence[str], floor: float
+    ) -> list[list[Span]]:
         type_logits, logits, inputs = self.scores(words, layout)
         joint = self.decoder.search(inputs, logits, layout)
-        return typed_spans(joint, type_logits, layout, types, self.network.config.threshold)
+        return typed_spans(joint, type_logits, layout, types, floor)
 
     def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
         type_logits, logits, inputs = self.scores(words, layout)
         places = self.decoder(inputs, logits, positions, layout).exp()
         typed = places[:, 1:, None] * type_logits.softmax(1)[:, None, :]
         return torch.cat([places[:, :1], typed.flatten(1)], 1)
+
+    def type_logits(self, words: Reading, layout: Layout) -> Tensor:
+        return self.scores(words, layout)[0]
 
     def chain(self, words: Reading, layout: Layout) -> Chain:
         """States are positions, and a span takes its type at its last word."""

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from episodes.sentences import Span, without_overlaps
+from episodes.sentences import Span
 from metal.network.batch import Labels, Layout, Position
 
 
@@ -24,11 +24,8 @@ def span_loss(
 
 def typed_spans(
     joint: Tensor, type_logits: Tensor, layout: Layout, types: Sequence[str], threshold: float
-) -> list[tuple[Span, ...]]:
-    """Each sentence's likeliest spans that do not overlap, with their probabilities.
-
-    F1 is best served by every span above a threshold, not by the one likeliest sequence.
-    """
+) -> list[list[Span]]:
+    """Each sentence's spans that are likelier than `threshold`, the likeliest first."""
     starts, ends, probabilities = likely_spans(joint, threshold)
     confidence, kinds = span_means(type_logits, starts, ends).softmax(1).max(1)
     scores = probabilities * confidence
@@ -43,8 +40,8 @@ def by_sentence(
     scores: Tensor,
     layout: Layout,
     types: Sequence[str],
-) -> list[tuple[Span, ...]]:
-    """Spans from columns that count all the words of a batch. Of two that overlap, the likelier."""
+) -> list[list[Span]]:
+    """Spans from columns that count all the words of a batch, the likeliest first."""
     rows = layout.sentence[starts]
     offsets = layout.starts[rows]
     columns = (scores, rows, starts - offsets, ends - offsets, kinds)
@@ -52,7 +49,7 @@ def by_sentence(
     found: list[list[Span]] = [[] for _ in layout.lengths]
     for score, row, start, end, kind in sorted(candidates, reverse=True):
         found[row].append(Span(start, end, types[kind], min(score, 1.0)))
-    return [without_overlaps(spans) for spans in found]
+    return found
 
 
 def likely_spans(joint: Tensor, floor: float) -> tuple[Tensor, Tensor, Tensor]:

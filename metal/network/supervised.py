@@ -52,10 +52,14 @@ class _WithCRF(Predictor):
     ) -> Tensor:
         return self.crf.loss(words.states, labels, layout, weights)
 
-    def decode(
-        self, words: Reading, layout: Layout, types: Sequence[str]
-    ) -> list[tuple[Span, ...]]:
+    def candidates(
+        self, words: Reading, layout: Layout, types: Sequence[str], floor: float
+    ) -> list[list[Span]]:
         return self.crf.decode(words.states, layout, types)
 
     def tag_probabilities(self, words: Reading, positions: Tensor, layout: Layout) -> Tensor:
         return self.crf.marginals(words.states, layout)
+
+    def type_logits(self, words: Reading, layout: Layout) -> Tensor:
+        by_tag = super().type_logits(words, layout)
+        return by_tag.view(len(by_tag), -1, self.crf.types).logsumexp(1)

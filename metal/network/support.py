@@ -10,6 +10,7 @@ from typing import Self
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from episodes.sentences import Sentence, Span
 from episodes.splits import stratified_folds
@@ -44,6 +45,7 @@ class Support:
     vectors: Sequence[Tensor]
     spans: Sequence[tuple[Span, ...]]
     weights: Tensor  # [sentences], how much each counts
+    partial: Tensor  # [sentences], true where a word outside the spans need not be O
 
     @classmethod
     def of(
@@ -58,7 +60,8 @@ class Support:
         spans = [sentence.spans for sentence in sentences]
         weights = torch.ones(len(sentences), device=source.device)
         lengths = tuple(len(name_sentence(name).words) for name in types)
-        return cls(tuple(types), lengths, words, source.lookup(words), spans, weights)
+        partial = weights.new_tensor([bool(one.unchecked) for one in sentences], dtype=torch.bool)
+        return cls(tuple(types), lengths, words, source.lookup(words), spans, weights, partial)
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -126,12 +129,15 @@ class Support:
             vectors=[self.vectors[row] for row in rows],
             spans=[self.spans[at] for at in sentences],
             weights=self.weights[sentences],
+            partial=self.partial[sentences],
         )
 
     def word_weights(self, among: Tensor | None = None) -> Tensor:
-        """[words] Zero outside the sentences `among`, and for names, which are no examples of O."""
+        """[words] Zero outside the sentences `among`, and for words that are no examples of O."""
         weights = self.weights if among is None else self.weights * among
-        return torch.cat([weights.new_zeros(len(self.types)), weights])[self.batch.layout.sentence]
+        rows = torch.stack([weights * ~self.partial, weights])
+        rows = functional.pad(rows, (len(self.types), 0))
+        return rows[(self.labels.types >= 0).long(), self.batch.layout.sentence]
 
     def loss(self, predictor: Predictor) -> Tensor:
         words = predictor.network.read(self.batch)

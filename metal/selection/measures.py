@@ -11,6 +11,11 @@ from metal.selection.views import View
 _RIDGE_PENALTY = 0.6
 
 
+def doubt(view: View) -> Tensor:
+    """What a shortlist is drawn by, since it costs no more than tagging."""
+    return view.chain.entropies()
+
+
 def _variance_reduction(view: View) -> Tensor:
     known, reference = view.task.known[:HEAD_WORDS], view.task.reference
     return scores.variance_reduction(view.points, known, reference, _RIDGE_PENALTY)
@@ -25,7 +30,7 @@ SCORES: dict[str, Callable[[View], Tensor]] = {
     "mnlp": lambda view: scores.mnlp(view.best, view.lengths),
     "margin": lambda view: scores.margin(view.best),
     "token-entropy": lambda view: scores.entropy(view.probabilities),
-    "sequence-entropy": lambda view: view.total(view.chain.entropies()),
+    "sequence-entropy": lambda view: view.layout.reduce(view.chain.entropies(), "sum"),
     "n-best-entropy": lambda view: scores.n_best_entropy(view.best),
     "bald": lambda view: scores.bald(view.committee),
     "disagreement": lambda view: scores.disagreement(view.committee),

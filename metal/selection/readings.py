@@ -30,9 +30,15 @@ class Readings:
             fresh = dict(zip((one.words for one in missing), parts, strict=True))
             if sum(lengths) <= self._room:
                 self._room -= sum(lengths)
-                self._kept |= fresh
+                # A slice would keep its whole batch in memory.
+                self._kept |= {key: tuple(map(torch.clone, row)) for key, row in fresh.items()}
         rows = (fresh.get(one.words) or self._kept[one.words] for one in sentences)
         return Reading(*map(torch.cat, zip(*rows, strict=True)))
+
+    def keep_only(self, sentences: Iterable[Sentence]) -> None:
+        for words in self._kept.keys() - {one.words for one in sentences}:
+            del self._kept[words]
+            self._room += len(words)
 
     def layout(self, sentences: Iterable[Sentence]) -> Layout:
         return Layout(tuple(map(Sentence.length, sentences)), self.vectors.device)

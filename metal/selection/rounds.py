@@ -19,6 +19,8 @@ from metal.selection.readings import Readings
 
 MEMBERS = 8
 DROPOUT = 0.3
+# Each member has its own sample of a large support, which keeps a round quick.
+_MEMBER_WORDS = 1000
 _REFERENCE_WORDS = 600
 
 
@@ -60,10 +62,10 @@ class Round:
         """[words, width] The points of a sample of the pool."""
         return self._points(self.pool, _REFERENCE_WORDS)
 
-    def over(self, pool: Sequence[Sentence]) -> Self:
+    def over(self, pool: Sequence[Sentence], readings: Readings | None = None) -> Self:
         """The same models, with no need to adapt them again, for another pool."""
         other = copy(self)
-        vars(other).update(pool=pool)
+        vars(other).update(pool=pool, readings=readings or self.readings)
         vars(other).pop("reference", None)
         return other
 
@@ -73,9 +75,10 @@ class Round:
     def _members(self, dropout: float) -> list[Predictor]:
         """The weights are a Bayesian bootstrap (Rubin 1981)."""
         generator = torch.Generator().manual_seed(self.seed % 2**63)
-        support, members = self.support, []
-        for _ in range(MEMBERS):
+        members = []
+        for member in range(MEMBERS):
             kept = torch.rand(self.learner.network.point_width, generator=generator) >= dropout
+            support = self.support.within(_MEMBER_WORDS, member)
             weights = torch.empty(len(support)).exponential_(generator=generator)
             mask = kept.to(support.device) / (1 - dropout) ** 0.5
             members.append(

@@ -10,7 +10,7 @@ from random import Random
 from episodes.errors import InputError, check_choice, suggestion
 from metal.selection.basket import Basket
 from metal.selection.choice import CHOICES, ranked, sentence_scores
-from metal.selection.measures import SCORES
+from metal.selection.measures import SCORES, doubt
 from metal.selection.policy import BUNDLED_POLICY, Policy
 from metal.selection.rounds import Round
 from metal.selection.views import Score
@@ -38,8 +38,7 @@ class Strategy:
             return list(basket.chosen)
         size = len(rows) if self.shortlist is None else max(self.shortlist, 4 * (count or 0))
         if size < len(rows):
-            doubt = sentence_scores(task, rows, lambda view: view.chain.entropies())
-            rows = ranked(doubt, task.seed)
+            rows = ranked(sentence_scores(task, rows, doubt), task.seed)
         CHOICES[self.choice](task, sorted(rows[:size]), self.score, basket)
         basket.fill(rows[size:])
         return list(basket.chosen)

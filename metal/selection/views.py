@@ -75,10 +75,6 @@ class View:
         """[models, words, tags] From models that differ in their data alone."""
         return self._votes(self.task.bagged)
 
-    def total(self, of_words: Tensor) -> Tensor:
-        """[sentences] The sum over each one's words."""
-        return of_words.new_zeros(len(self.rows)).index_add(0, self.layout.sentence, of_words)
-
     def judged_by(self, score: "Score") -> tuple[Tensor, Tensor]:
         """The score of each sentence and of each word, whichever of the two it gives."""
         values = torch.as_tensor(score(self), device=self.layout.device).double()
@@ -91,7 +87,7 @@ class View:
             raise InputError("a score gave a number that is not finite")
         if len(values) == len(self.rows):
             return values, values[self.layout.sentence]
-        return self.total(values) / self.lengths, values
+        return self.layout.reduce(values, "sum") / self.lengths, values
 
     @cached_property
     def _words(self) -> Reading:

@@ -1,6 +1,7 @@
 """Word vectors from a Hugging Face encoder: the mean over each word's pieces."""
 
 import hashlib
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -17,6 +18,8 @@ from metal.config import WordsConfig
 
 _WINDOW = 256
 _PIECES_PER_BATCH = 2048
+# Neither loading a model nor calling a fast tokenizer is safe in two threads at once.
+_ONE_THREAD = threading.Lock()
 
 
 def pin_revision(config: WordsConfig) -> WordsConfig:
@@ -91,20 +94,21 @@ class Encoder:
         A long sentence is read in overlapping windows, and every reading of a piece counts.
         """
         texts, extents = zip(*map(join_words, sentences), strict=True)
-        window = min(_WINDOW, self._tokenizer.model_max_length)
-        windows = self._tokenizer(
-            [well_formed(text) for text in texts],
-            truncation=True,
-            max_length=window,
-            stride=window // 4,
-            return_overflowing_tokens=True,
-            return_offsets_mapping=True,
-            split_special_tokens=True,
-        )
+        with _ONE_THREAD:
+            window, width = min(_WINDOW, self._tokenizer.model_max_length), self.width
+            windows = self._tokenizer(
+                [well_formed(text) for text in texts],
+                truncation=True,
+                max_length=window,
+                stride=window // 4,
+                return_overflowing_tokens=True,
+                return_offsets_mapping=True,
+                split_special_tokens=True,
+            )
         # Laying the texts end to end lets one search place the pieces of a whole batch.
         shifts = np.cumsum([0, *(len(text) + 1 for text in texts)])
         words = _shifted(extents, shifts)
-        totals = torch.zeros(len(words), self.width, device=self.device)
+        totals = torch.zeros(len(words), width, device=self.device)
         counts = torch.zeros(len(words), 1, device=self.device)
         pieces, offsets = windows["input_ids"], windows["offset_mapping"]
         owners = np.array(windows["overflow_to_sample_mapping"])

@@ -41,7 +41,7 @@ def test_the_crf_agrees_with_enumeration(seed):
     ):
         found = chances(crf, own)
         assert sum(found.values()) == pytest.approx(1, abs=1e-4)
-        assert spans == max(found, key=found.get)
+        assert set(spans) == set(max(found, key=found.get))
         for span in spans:
             total = sum(chance for one, chance in found.items() if span in one)
             assert span.score == pytest.approx(total, abs=1e-4)

@@ -1,0 +1,71 @@
+"""A sentence as the model would label it, with what it would try next."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import torch
+
+from episodes.records import Record, Records, to_characters
+from episodes.segmentation import passages
+from episodes.sentences import Span, without_overlaps
+from episodes.words import Extent
+from metal.network.predictor import Predictor
+from metal.words.vectors import WordVectors
+
+_FLOOR, _CANDIDATES = 0.02, 4
+
+
+@dataclass(frozen=True)
+class Draft:
+    record: Record
+    """With the spans that the model proposes."""
+    words: Sequence[Extent]
+    candidates: Sequence[Span] = ()
+    """The next likeliest spans, in characters."""
+    types: Sequence[str] = ()
+    leanings: Sequence[Sequence[float]] = ()
+    """[words, types] Log-probabilities, whose mean over any span ranks the types for it."""
+    before: str = ""
+    after: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        others = (asdict(span) for span in self.candidates)
+        return {**vars(self), "record": self.record.to_json(), "candidates": list(others)}
+
+    def _repr_html_(self) -> str:
+        return Records([self.record])._repr_html_()
+
+
+@torch.no_grad()
+def draft(
+    records: Sequence[Record], predictor: Predictor, types: Sequence[str], vectors: WordVectors
+) -> list[Draft]:
+    """A record that has spans keeps them, and the model's become candidates."""
+    parts = [list(passages(record, labels=True)) for record in records]
+    if not any(parts):
+        return [Draft(record, ()) for record in records]
+    batch = vectors.batch(passage.sentence for own in parts for passage in own)
+    words, layout = predictor.network.read(batch), batch.layout
+    likely = iter(predictor.candidates(words, layout, types, _FLOOR))
+    leanings = predictor.type_logits(words, layout).log_softmax(1).clamp(min=-20).double()
+    rows = iter(leanings.round(decimals=2).split(layout.lengths))
+    drafts = []
+    for record, own in zip(records, parts, strict=True):
+        found = [span for one in own for span in to_characters(next(likely), one.extents)]
+        found.sort(key=lambda span: -(span.score or 0))
+        if record.spans is None:
+            sure = (one for one in found if (one.score or 0) > predictor.network.config.threshold)
+            record = record.with_spans(without_overlaps(sure))
+        taken = {(span.start, span.end) for span in record.spans or ()}
+        others = [span for span in found if (span.start, span.end) not in taken][:_CANDIDATES]
+        extents = [extent for one in own for extent in one.extents]
+        leaning = [word for _ in own for word in next(rows).tolist()]
+        drafts.append(Draft(record, extents, others, types, leaning))
+    return drafts
+
+
+def plain(record: Record) -> Draft:
+    """A draft with no help from the model, for while it is not ready."""
+    words = [extent for one in passages(record, labels=True) for extent in one.extents]
+    return Draft(replace(record, spans=record.spans or ()), words)

@@ -1,0 +1,267 @@
+"""An annotation project: its labels on disk and, once started on a pool, the labelling loop."""
+
+import hashlib
+import json
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+from uuid import uuid4
+
+from episodes.errors import InputError
+from episodes.files import StrPath
+from episodes.ontology import Types, describe, spellings
+from episodes.reading import Text, Texts, as_records
+from episodes.records import UNCHECKED, Record, Records
+from episodes.sentences import Span, text_key
+from episodes.support import read_support
+from episodes.words import well_formed
+from metal import bundled, storage
+from metal.annotate.drafts import Draft, draft, plain
+from metal.annotate.store import Answer, Store
+from metal.annotate.workers import Workers
+from metal.model import Model
+from metal.selection.candidates import Candidate, candidates
+from metal.tagger import Tagger
+
+_CONTEXT_CHARACTERS, _SEARCH_RESULTS = 240, 30
+_LONGEST_DRAFT = 20_000
+_POLL_SECONDS = 0.01
+
+
+class Project:
+    """With a `pool`, one is made or resumed for labelling. Without, it is opened to export."""
+
+    def __init__(
+        self,
+        folder: StrPath,
+        pool: Texts | None = None,
+        types: Types | None = None,
+        *,
+        model: StrPath | None = None,
+        device: str = "auto",
+    ) -> None:
+        described = {} if types is None else describe(types)
+        self._pool = [] if pool is None else list(candidates(as_records(pool, labels=False), ()))
+        if pool is not None and not self._pool:
+            raise InputError("the pool has no sentence to label")
+        chosen = None if model is None else Model.load(model, device)
+        self.store = Store(folder, create=pool is not None)
+        self.store.add_types(described)
+        if model is not None and pool is not None:
+            found = storage.find(model).resolve()
+            is_bundled = found.parent == bundled.FOLDER.resolve()
+            self.store.put_note("model", {"bundled": found.name} if is_bundled else str(found))
+        self._model, self._device = chosen, device
+        self._rows = {one.sentence.key: row for row, one in enumerate(self._pool)}
+        self._workers: Workers | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the work in the background. Every answer is on disk already."""
+        if self._workers:
+            self._workers.close()
+            self._workers = None
+
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            saved = self.store.note("model") or {"bundled": bundled.DEFAULT.name}
+            folder = bundled.FOLDER / saved["bundled"] if isinstance(saved, dict) else Path(saved)
+            self._model = Model.load(folder, self._device)
+        return self._model
+
+    @property
+    def workers(self) -> Workers:
+        """They start when first needed."""
+        if self._workers is None:
+            if not self._pool:
+                raise InputError("give the project a pool to label")
+            if not self.store.snapshot().types:
+                raise InputError("no types: name some with --types, or import labels")
+            self._workers = Workers(self.model, self.store, self._pool)
+        return self._workers
+
+    def next(self, *, wait: bool = True) -> Draft | None:
+        """The sentence most worth labelling, drafted. None when all are done, or none is ready."""
+        while True:
+            workers, snapshot = self.workers, self.store.snapshot()
+            is_settled, ranking = workers.is_settled, workers.ranking
+            if ranking.snapshot and ranking.snapshot.types == snapshot.types:
+                for row, one in ranking.queue:
+                    if self._pool[row].sentence.key not in snapshot.answers:
+                        return self._in_context(one)
+            if ranking.snapshot is not snapshot and not workers.error:
+                workers.notify()  # another process may have written to the store
+            elif is_settled:
+                return None
+            if not wait:
+                return None
+            if workers.error:
+                raise InputError(workers.error)
+            time.sleep(_POLL_SECONDS)
+
+    def draft(self, text: Text, *, answered: bool = True) -> Draft:
+        """A text with its own spans, or if `answered` those saved for it, or else the model's."""
+        [record] = as_records(text)
+        if len(record.text) > _LONGEST_DRAFT:
+            raise InputError(f"the text is over the limit of {_LONGEST_DRAFT:,} characters")
+        snapshot, adapted = self.store.snapshot(), self.workers.adapted
+        answer = snapshot.answers.get(text_key(record.text))
+        if answer and answered and record.spans is None:
+            record = answer.record
+        if not adapted or adapted.snapshot.types != snapshot.types:
+            return self._in_context(plain(record))
+        predictor, types = self.workers.drafter(adapted), adapted.task.support.types
+        return self._in_context(draft([record], predictor, types, self.model.vectors)[0])
+
+    def answer(
+        self, shown: Draft, spans: Iterable[Span | tuple[int, int, str]] | None = None
+    ) -> None:
+        """Accept a draft, or give its sentence these spans, in characters, in place of its own."""
+        record = shown.record.to_json()
+        if spans is not None:
+            record["spans"] = [
+                (s.start, s.end, s.label) if isinstance(s, Span) else s for s in spans
+            ]
+        record.pop("ner_tags", None)
+        self.save(next(as_records({**record, UNCHECKED: ()})))
+
+    def skip(self, shown: Draft) -> None:
+        self.save(replace(shown.record, spans=None))
+
+    def save(
+        self, record: Record, request: str | None = None, shown: Iterable[int] | None = None
+    ) -> None:
+        """One with no spans is a skip. The same `request` is saved only once.
+
+        With `shown`, the numbers of the types that were looked for, labels are such numbers too.
+        """
+        if shown is not None:
+            types, seen = self.store.snapshot().types, set(shown)
+            names = {str(one.id): one.name for one in types}
+            named = (replace(one, label=names.get(one.label, "")) for one in record.spans or ())
+            fields = {**record.fields, UNCHECKED: [one.name for one in types if one.id not in seen]}
+            record = replace(record, spans=record.spans and tuple(named), fields=fields)
+        self.store.add_answers([Answer(request or uuid4().hex, record)])
+        self._changed()
+
+    def undo(self, request: str | None = None) -> Record | None:
+        """Take back an answer, by default the latest, and return it."""
+        answers = reversed(list(self.store.snapshot().answers.values()))
+        if answer := next((one for one in answers if request in (None, one.request)), None):
+            self.store.undo(answer.request)
+            self._changed()
+        return answer.record if answer else None
+
+    def add_type(self, name: str, description: str = "") -> None:
+        """Earlier answers say nothing about it until they are opened and accepted again."""
+        self.store.put_type(None, name, description)
+        self._changed()
+
+    def change_type(
+        self, old: str, name: str | None = None, description: str | None = None
+    ) -> None:
+        found = next((one for one in self.store.snapshot().types if one.name == old), None)
+        if found is None:
+            raise InputError(f"the project has no type {old!r}")
+        name = found.name if name is None else name
+        self.store.put_type(
+            found.id, name, found.description if description is None else description
+        )
+        self._changed()
+
+    def add_labels(self, labelled: Texts) -> int:
+        """Import the records that have no labels here yet, and return how many those were.
+
+        They count only for the types that occur in them, and those that are new are added.
+        """
+        records = [one for one in read_support(labelled) if one.spans is not None]
+        if not records:
+            raise InputError("there is nothing labelled to import")
+        labels = dict.fromkeys(span.label for one in records for span in one.spans or ())
+        known = self.store.snapshot().described
+        for label in labels:
+            if label.casefold() not in map(str.casefold, known):
+                self.store.put_type(None, label, "")
+                known = self.store.snapshot().described
+        names = spellings(labels, known)
+        answered = {text_key(one.text) for one in self.labelled()}
+        answers = {}
+        for record in records:
+            if (key := text_key(record.text)) not in answered:
+                unchecked = sorted(known.keys() - set(names.values()) | record.unchecked)
+                record = replace(record, fields={**record.fields, UNCHECKED: unchecked})
+                spans = (replace(span, label=names[span.label]) for span in record.spans or ())
+                answers[key] = Answer(_digest(record), record.with_spans(spans))
+        before = len(self.labelled())
+        self.store.add_answers(answers.values())
+        self._changed()
+        return len(self.labelled()) - before
+
+    def search(self, words: str) -> Records:
+        """Sentences of the pool that hold this text, letter case and spacing aside."""
+        key = text_key(words)
+        rows = (row for text, row in self._rows.items() if key and key in text)
+        return Records(self._pool[row].to_record() for row in islice(rows, _SEARCH_RESULTS))
+
+    def labelled(self) -> Records:
+        return Records(self.store.snapshot().labelled)
+
+    def tagger(self) -> Tagger:
+        snapshot = self.store.snapshot()
+        return self.model.adapt(snapshot.labelled, snapshot.described)
+
+    def status(self) -> dict[str, Any]:
+        snapshot, workers = self.store.snapshot(), self.workers
+        labelled = snapshot.labelled
+        mentions = Counter(span.label for one in labelled for span in one.spans or ())
+        return {
+            "types": [{**vars(one), "mentions": mentions[one.name]} for one in snapshot.types],
+            "labelled": len(labelled),
+            "skipped": len(snapshot.answers) - len(labelled),
+            "pool": len(self._pool),
+            "encoded": len(workers.doubts),
+            "is_current": workers.ranking.snapshot is snapshot,
+            "shortlist": workers.ranking.shortlist,
+            "is_settled": workers.is_settled,
+            "curve": self.store.note("curve") or [],
+            "error": workers.error,
+        }
+
+    def _changed(self) -> None:
+        if self._workers:
+            self._workers.notify()
+
+    def _in_context(self, one: Draft) -> Draft:
+        """With the text around it: that of its own record, or else of the records beside it."""
+        if (row := self._rows.get(text_key(one.record.text))) is None:
+            return one
+        own, size = self._pool[row], _CONTEXT_CHARACTERS
+        before = own.record.text[max(own.start - size, 0) : own.start]
+        after = own.record.text[own.end : own.end + size]
+        return replace(
+            one,
+            before=before if before.strip() else self._neighbour(own, row - 1)[-size:],
+            after=after if after.strip() else self._neighbour(own, row + 1)[:size],
+        )
+
+    def _neighbour(self, own: Candidate, row: int) -> str:
+        other = self._pool[row] if 0 <= row < len(self._pool) else own
+        is_beside = abs(other.number - own.number) == 1
+        same_file = other.record.source == own.record.source
+        return other.record.text if is_beside and same_file else ""
+
+
+def _digest(record: Record) -> str:
+    """An import that was undone stays undone when the same command runs again."""
+    content = json.dumps([record.text, [(s.start, s.end, s.label) for s in record.spans or ()]])
+    return hashlib.sha256(well_formed(content).encode()).hexdigest()

@@ -1,0 +1,148 @@
+// The loop: show a sentence, save its answer, and only then move on.
+
+import { ask, newRequest, onTyping } from "./api.js";
+import { connectDialogs } from "./dialogs.js";
+import { $, marked } from "./dom.js";
+import { Editing } from "./editing.js";
+import { showStatus, showTypes } from "./panel.js";
+import { Sheet } from "./sheet.js";
+
+const sheet = new Sheet();
+const page = { types: [], open, refresh };
+const dialogs = connectDialogs(page);
+const ownRequests = [];
+let isBusy = false;
+let unsaved = null;
+
+/** One thing at a time. A failure is shown, and can be tried again. */
+async function attempt(failure, work) {
+  if (isBusy) return;
+  isBusy = true;
+  try {
+    await work();
+    $("#problem").hidden = true;
+  } catch (error) {
+    complain(`${failure}: ${error.message}.`, () => attempt(failure, work));
+  } finally {
+    isBusy = false;
+  }
+}
+
+function complain(message, retry) {
+  $("#problem span").textContent = message;
+  $("#retry").onclick = retry;
+  $("#problem").hidden = false;
+}
+
+async function refresh() {
+  const status = await ask("status");
+  showStatus(status);
+  if (JSON.stringify(status.types) !== JSON.stringify(page.types)) {
+    page.types = sheet.types = status.types;
+    showTypes(status.types, dialogs.editType);
+    sheet.render();
+  }
+  if (status.error && $("#problem").hidden) complain(`The model has stopped: ${status.error}.`, () => location.reload());
+  return status;
+}
+
+async function present(draft, caption) {
+  const isKnown = ({ label }) => page.types.some(({ name }) => name === label);
+  if (!draft.record.spans.every(isKnown)) await refresh(); // another tab has changed the types
+  sheet.show(new Editing(draft, page.types), caption);
+}
+
+async function showNext() {
+  const { draft } = await ask("next");
+  if (draft) return present(draft, "Chosen and drafted by the model");
+  const { is_settled: isDone } = await refresh();
+  sheet.show(null, isDone ? "Every sentence has an answer." : "Getting the next sentence ready…");
+}
+
+async function reopen({ spans, ner_tags, ...record }, caption) {
+  await present((await ask("draft", { record })).draft, caption);
+}
+
+function open(record) {
+  attempt("Cannot open it", () => reopen(record, record.spans ? "Your earlier answer" : "Drafted by the model"));
+}
+
+function save(isSkipped) {
+  if (!sheet.editing) return;
+  attempt("Not saved", async () => {
+    if (!sheet.editing) return;
+    const answer = { record: sheet.editing.record(isSkipped), types: page.types.map(({ id }) => id) };
+    // A retry of the same answer keeps its request, since the first try may have arrived.
+    const content = JSON.stringify(answer);
+    if (unsaved?.content !== content) unsaved = { content, request: newRequest() };
+    $("#saved").textContent = "";
+    await ask("answers", { ...answer, request: unsaved.request });
+    ownRequests.push(unsaved.request);
+    unsaved = null;
+    $("#saved").textContent = isSkipped ? "✓ Skipped" : "✓ Saved";
+    await showNext().catch(() => sheet.show(null, "Waiting for the server…"));
+    refresh().catch(() => {});
+  });
+}
+
+function undo() {
+  let request = ownRequests.at(-1);
+  attempt("Not undone", async () => {
+    request ??= (await ask("history")).answers[0]?.request;
+    if (!request) return;
+    const { record } = await ask("undo", { request });
+    ownRequests.pop();
+    $("#saved").textContent = "✓ Undone";
+    if (record) {
+      const { draft } = await ask("draft", { record: { ...record, ner_tags: undefined } });
+      await present(draft, "Undone: answer it again");
+    }
+    await refresh();
+  });
+}
+
+const shortcuts = {
+  enter: () => save(false),
+  s: () => save(true),
+  u: undo,
+  t: () => dialogs.editType(),
+  "/": () => dialogs.open("search"),
+  h: () => dialogs.open("history"),
+  x: () => dialogs.open("files"),
+};
+for (const [id, name] of Object.entries({ accept: "enter", skip: "s", undo: "u" })) {
+  $(`#${id}`).onclick = () => {
+    shortcuts[name]();
+    $("#sheet").focus({ preventScroll: true });
+  };
+}
+
+addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (event.key === "Escape" && target.matches("textarea")) $("#sheet").focus();
+  const isTyping = target.closest("dialog, textarea") || event.isComposing;
+  // AltGr, which some keyboards need for [ and ], arrives as Ctrl with Alt, or as Alt on a Mac.
+  const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(event.key);
+  if (isTyping || isChord || event.metaKey || (event.key === "Enter" && target.matches("button"))) return;
+  const shortcut = shortcuts[event.key.toLowerCase()];
+  // A key that is held down must not accept sentences unseen.
+  if (shortcut && !event.repeat) shortcut();
+  if (shortcut || (!isBusy && sheet.press(event))) event.preventDefault();
+});
+
+addEventListener("beforeunload", (event) => {
+  if (unsaved) event.preventDefault();
+});
+
+onTyping($("#try"), (text) => ask("try", { text }), (result) => {
+  $("#tried").replaceChildren(...(result.draft ? marked(result.draft.record, page.types) : [result]));
+});
+
+async function poll() {
+  await refresh().catch(() => {});
+  if (!sheet.editing) await attempt("No sentence", showNext);
+  setTimeout(poll, sheet.editing ? 1000 : 250);
+}
+
+sheet.show(null, "Getting the first sentence ready…");
+poll();

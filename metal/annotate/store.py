@@ -1,0 +1,208 @@
+"""A project's types and answers, in SQLite. A write has reached the disk when it returns.
+
+Answers are a log that only grows. Each holds its own text, so no change to the pool can move it.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from episodes import limits
+from episodes.errors import InputError
+from episodes.files import StrPath
+from episodes.records import UNCHECKED, Record
+from episodes.sentences import Span, text_key
+from episodes.words import well_formed
+
+SCHEMA_VERSION = 1
+FILE = "project.sqlite"
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS types (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, description TEXT NOT NULL, first_name TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS answers (
+    id INTEGER PRIMARY KEY,
+    request TEXT NOT NULL UNIQUE,
+    record TEXT NOT NULL,   -- JSON: text, extents and fields
+    spans TEXT NOT NULL,    -- JSON: [start, end, type id] for each, or null for a skip
+    checked TEXT NOT NULL,  -- JSON: the ids of the types that the labeller looked for
+    undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+PRAGMA user_version = {SCHEMA_VERSION};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Type:
+    id: int
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: str
+    record: Record
+    """With no spans if it was skipped."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that is in force: the latest answer for each sentence, oldest first, by text key."""
+
+    types: Sequence[Type]
+    answers: Mapping[str, Answer]
+
+    @property
+    def described(self) -> dict[str, str]:
+        return {one.name: one.description for one in self.types}
+
+    @property
+    def labelled(self) -> list[Record]:
+        return [one.record for one in self.answers.values() if one.record.spans is not None]
+
+
+class Store:
+    def __init__(self, folder: StrPath, *, create: bool) -> None:
+        self.path = Path(folder, FILE)
+        if not self.path.exists() and not create:
+            raise InputError(f"{folder} is not a project, which `metal annotate` makes")
+        # Labels are the user's own text, so the folder is its owner's alone.
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with self._connection() as db:
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > SCHEMA_VERSION:
+                raise InputError(f"{folder} has format {version}; upgrade MetaL to open it")
+            if not version:
+                db.executescript(_SCHEMA)
+        self._latest: tuple[Any, Snapshot] | None = None
+        self._parsed: dict[str, tuple[str, Answer]] = {}
+
+    def snapshot(self) -> Snapshot:
+        """The same object for as long as nothing changes."""
+        with self._transaction("BEGIN") as db:
+            types = _types(db)
+            mark = types, db.execute("SELECT count(*), total(undone) FROM answers").fetchone()
+            latest = self._latest
+            if latest and latest[0] == mark:
+                return latest[1]
+            query = (
+                "SELECT request, record, spans, checked FROM answers WHERE NOT undone ORDER BY id"
+            )
+            rows = db.execute(query).fetchall()
+        known = self._parsed if latest and latest[1].types == types else {}
+        parsed = {row[0]: known.get(row[0]) or _parse(types, *row) for row in rows}
+        answers: dict[str, Answer] = {}
+        for key, answer in parsed.values():
+            answers.pop(key, None)
+            answers[key] = answer
+        snapshot = Snapshot(types, answers)
+        self._parsed, self._latest = parsed, (mark, snapshot)
+        return snapshot
+
+    def add_types(self, described: Mapping[str, str]) -> None:
+        """Those that it has, or had before a renaming, only gain a description if they lack one."""
+        with self._transaction() as db:
+            for name, description in described.items():
+                rows = db.execute("SELECT id, first_name, name FROM types").fetchall()
+                ids = {row[column].casefold(): row[0] for column in (1, 2) for row in rows}
+                if known := ids.get(name.casefold()):
+                    query = "UPDATE types SET description = ? WHERE id = ? AND description = ''"
+                    db.execute(query, (well_formed(description), known))
+                else:
+                    _put_type(db, None, name, description)
+
+    def put_type(self, id: int | None, name: str, description: str) -> None:
+        """Rename and describe a type, or with no `id`, add one."""
+        with self._transaction() as db:
+            _put_type(db, id, name, description)
+
+    def add_answers(self, answers: Iterable[Answer]) -> None:
+        """All or none. One whose request is there already is not saved again."""
+        with self._transaction() as db:
+            ids = {one.name: one.id for one in _types(db)}
+            for answer in answers:
+                record, spans = answer.record, answer.record.spans
+                if strangers := {span.label for span in spans or ()} - ids.keys():
+                    raise InputError(f"the project has no type {min(strangers)!r}")
+                fields = {k: v for k, v in record.fields.items() if k != UNCHECKED}
+                columns = (
+                    {"text": record.text, "extents": record.extents, "fields": fields},
+                    None if spans is None else [[s.start, s.end, ids[s.label]] for s in spans],
+                    [id for name, id in ids.items() if name not in record.unchecked],
+                )
+                db.execute(
+                    "INSERT INTO answers (request, record, spans, checked) VALUES (?, ?, ?, ?) "
+                    "ON CONFLICT (request) DO NOTHING",
+                    (answer.request, *(json.dumps(one, default=str) for one in columns)),
+                )
+
+    def undo(self, request: str) -> None:
+        """The sentence's answer before that one, if it has any, is in force again."""
+        with self._transaction() as db:
+            db.execute("UPDATE answers SET undone = 1 WHERE request = ?", (request,))
+
+    def note(self, name: str) -> Any:
+        with self._transaction("BEGIN") as db:
+            row = db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row and json.loads(row[0])
+
+    def put_note(self, name: str, value: Any) -> None:
+        with self._transaction() as db:
+            db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as db:
+                # EXTRA also syncs the folder once the journal is gone, which is the commit.
+                db.execute("PRAGMA synchronous = EXTRA")
+                yield db
+        except sqlite3.DatabaseError as error:
+            raise OSError(f"cannot use {self.path}: {error}") from error
+
+    @contextmanager
+    def _transaction(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[sqlite3.Connection]:
+        with self._connection() as db, db:
+            db.execute(begin)
+            yield db
+
+
+def _types(db: sqlite3.Connection) -> list[Type]:
+    return [Type(*row) for row in db.execute("SELECT id, name, description FROM types ORDER BY id")]
+
+
+def _put_type(db: sqlite3.Connection, id: int | None, name: str, description: str) -> None:
+    name, description = (" ".join(well_formed(text).split()) for text in (name, description))
+    others = [one for one in _types(db) if one.id != id]
+    if not name:
+        raise InputError("a type needs a name")
+    if any(one.name.casefold() == name.casefold() for one in others):
+        raise InputError(f"there is already a type {name!r}")
+    if len(others) >= limits.TYPES:
+        raise InputError(f"a project can have at most {limits.TYPES} types")
+    if id is None:
+        db.execute("INSERT INTO types VALUES (NULL, ?, ?, ?)", (name, description, name))
+    elif not db.execute(
+        "UPDATE types SET name = ?, description = ? WHERE id = ?", (name, description, id)
+    ).rowcount:
+        raise InputError(f"the project has no type number {id}")
+
+
+def _parse(types: Sequence[Type], request: str, *columns: str) -> tuple[str, Answer]:
+    saved, spans, checked = map(json.loads, columns)
+    extents = None if saved["extents"] is None else tuple(map(tuple, saved["extents"]))
+    record = Record(saved["text"], None, extents, saved["fields"])
+    if spans is not None:
+        names = {one.id: one.name for one in types}
+        record = record.with_spans(Span(start, end, names[id]) for start, end, id in spans)
+        if unchecked := [one.name for one in types if one.id not in checked]:
+            record = replace(record, fields={**record.fields, UNCHECKED: unchecked})
+    return text_key(record.text), Answer(request, record)

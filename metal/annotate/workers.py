@@ -1,0 +1,223 @@
+"""Two threads that keep the queue up to date, so that answering never waits for the model.
+
+The quick one adapts in closed form after each answer and ranks a shortlist. The slow one makes
+way for it, and otherwise tunes the tagger that drafts, estimates F1 and goes over the whole pool.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+import torch
+
+from episodes.support import as_task
+from metal import progress
+from metal.annotate.drafts import Draft, draft
+from metal.annotate.store import Snapshot, Store
+from metal.batching import by_words
+from metal.model import Model
+from metal.network.predictor import Predictor
+from metal.selection.basket import Basket
+from metal.selection.candidates import Candidate, keys_of
+from metal.selection.choice import cover, ranked, sentence_scores
+from metal.selection.measures import SCORES, doubt
+from metal.selection.readings import Readings
+from metal.selection.rounds import Round
+from metal.selection.stopping import stability
+
+log = logging.getLogger(__name__)
+
+SHORTLIST = 500
+_QUEUE, _WORDS_KEPT = 20, 40_000
+_SECONDS_PER_CHUNK, _FIRST_CHUNK_WORDS = 0.25, 200
+_FIRST_ESTIMATE, _ESTIMATE_GROWTH = 5, 1.3
+_TUNED_SHARE = 0.75
+
+
+class _ClosedError(Exception):
+    """Ends a thread at its next pause."""
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    snapshot: Snapshot
+    task: Round
+    taken: frozenset[str]
+    """The keys of the sentences that have an answer."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    snapshot: Snapshot | None = None
+    """The answers that it knew of."""
+    queue: Sequence[tuple[int, Draft]] = ()
+    shortlist: int = 0
+
+
+@dataclass
+class Workers:
+    """Each attribute is replaced whole, by one thread, so that any thread can read it."""
+
+    model: Model
+    store: Store
+    pool: Sequence[Candidate]
+    adapted: Adaptation | None = None
+    ranking: Ranking = field(default_factory=Ranking)
+    error: str | None = None
+    doubts: dict[int, float] = field(default_factory=dict)
+    """For each sentence that has been encoded."""
+    is_settled: bool = False
+
+    def __post_init__(self) -> None:
+        self._sentences = [candidate.sentence for candidate in self.pool]
+        self._keys = [sentence.key for sentence in self._sentences]
+        self._readings = Readings(self.model.learner.network, self.model.vectors, _WORDS_KEPT)
+        self._tuned: tuple[Adaptation, Predictor] | None = None
+        self._order = Random(0).sample(range(len(self.pool)), len(self.pool))
+        self._scan: tuple[Adaptation | None, int] = (None, 0)
+        self._chunk_words, self._next_ranking = _FIRST_CHUNK_WORDS, 1
+        self._wanted = {"quick": threading.Event(), "slow": threading.Event()}
+        self._may_go_on, self._closed = threading.Event(), False
+        jobs = {"quick": self._rank, "slow": self._catch_up}
+        self._threads = [
+            threading.Thread(target=self._serve, args=job, daemon=True) for job in jobs.items()
+        ]
+        self.notify()
+        for thread in self._threads:
+            thread.start()
+
+    def notify(self) -> None:
+        """The store has changed, or there is more to rank."""
+        self.is_settled = False
+        self._wanted["quick"].set()
+
+    def close(self) -> None:
+        self._closed = True
+        for event in (*self._wanted.values(), self._may_go_on):
+            event.set()
+        for thread in self._threads:
+            thread.join()
+
+    def drafter(self, adapted: Adaptation) -> Predictor:
+        """A tuned tagger that is a few answers behind is better than an untuned one."""
+        if self._tuned and self._tuned[0].task.types == adapted.task.types:
+            sizes = sorted(len(one.task.labelled) for one in (self._tuned[0], adapted))
+            if sizes[0] >= _TUNED_SHARE * sizes[1]:
+                return self._tuned[1]
+        return adapted.task.leader
+
+    def _serve(self, name: str, job: Callable[[], None]) -> None:
+        def pause(_: int = 0) -> None:
+            if name == "slow":
+                self._may_go_on.wait()
+            if self._closed:
+                raise _ClosedError
+
+        progress.listen(pause)
+        while self._wanted[name].wait() and not self._closed:
+            self._wanted[name].clear()
+            try:
+                with torch.no_grad():
+                    pause()
+                    job()
+            except _ClosedError:
+                return
+            except Exception as error:
+                self.error = str(error) or type(error).__name__
+                log.warning("The model cannot go on, though answers are still saved: %s", error)
+
+    def _rank(self) -> None:
+        self._may_go_on.clear()
+        try:
+            adapted = self._adapt(self.store.snapshot())
+            doubts = {r: d for r, d in self.doubts.copy().items() if self._is_open(r, adapted)}
+            rows = sorted(ranked(doubts, 0)[:SHORTLIST])
+            self._readings.keep_only(self._sentences[row] for row in rows)
+            basket = Basket([one.length() for one in self._sentences], _QUEUE, None)
+            if rows:
+                cover(adapted.task, rows, SCORES["bald"], basket)
+            self._publish(adapted, list(basket.chosen), len(rows))
+            self.error = None
+        finally:
+            self._may_go_on.set()
+        self._wanted["slow"].set()
+
+    def _adapt(self, snapshot: Snapshot) -> Adaptation:
+        if not self.adapted or self.adapted.snapshot is not snapshot:
+            described, sentences = as_task(snapshot.labelled, snapshot.described)
+            task = Round(
+                self.model.learner,
+                self._readings,
+                described,
+                sentences,
+                self._sentences,
+                seed=len(sentences),
+            )
+            taken = (key for one in snapshot.answers.values() for key in keys_of(one.record))
+            self.adapted = Adaptation(snapshot, task, frozenset(taken))
+        return self.adapted
+
+    def _is_open(self, row: int, adapted: Adaptation) -> bool:
+        return self._keys[row] not in adapted.taken
+
+    def _publish(self, adapted: Adaptation, rows: list[int], shortlist: int) -> None:
+        records = [self.pool[row].to_record() for row in rows]
+        drafts = draft(
+            records, self.drafter(adapted), adapted.task.support.types, self.model.vectors
+        )
+        self.ranking = Ranking(adapted.snapshot, list(zip(rows, drafts, strict=True)), shortlist)
+
+    def _catch_up(self) -> None:
+        """One piece of work, the most urgent, so that the choice is soon made again."""
+        if (adapted := self.adapted) is None:
+            return
+        # Its own readings, since the quick thread's are not safe to share.
+        task = adapted.task.over(
+            self._sentences, Readings(self.model.learner.network, self.model.vectors)
+        )
+        curve = self.store.note("curve") or []
+        due = max(_FIRST_ESTIMATE, _ESTIMATE_GROWTH * curve[-1]["sentences"] if curve else 0)
+        if self.ranking.queue and (not self._tuned or self._tuned[0] is not adapted):
+            self._tuned = adapted, self.model.learner.learn(task.support)
+            self.notify()
+        elif self.ranking.queue and len(task.labelled) >= due:
+            self._estimate(adapted, task, curve)
+        elif not self._scan_some(adapted, task):
+            self.is_settled = not self._wanted["quick"].is_set()
+            return
+        self._wanted["slow"].set()
+
+    def _scan_some(self, adapted: Adaptation, task: Round) -> bool:
+        """Go round the pool until all of it has been scored by the latest model."""
+        done = self._scan[1] if self._scan[0] is adapted else 0
+        if done >= len(self._order):
+            return False
+        left = self._order[: len(self._order) - done]
+        rows = next(by_words(left, lambda row: self._sentences[row].length(), self._chunk_words))
+        started = time.perf_counter()
+        self.doubts |= sentence_scores(task, rows, doubt)
+        is_quick = time.perf_counter() - started < _SECONDS_PER_CHUNK
+        self._chunk_words = max(int(self._chunk_words * (1.5 if is_quick else 0.5)), 100)
+        self._chunk_words = min(self._chunk_words, 10 * _FIRST_CHUNK_WORDS)
+        self._order = self._order[len(rows) :] + rows
+        self._scan = adapted, done + len(rows)
+        has_grown = len(self.doubts) >= self._next_ranking or not self.ranking.queue
+        if has_grown or self._scan[1] == len(self._order):
+            self._next_ranking = 2 * len(self.doubts)
+            self.notify()
+        return True
+
+    def _estimate(self, adapted: Adaptation, task: Round, curve: list[dict[str, object]]) -> None:
+        scores = self.model.estimate(adapted.snapshot.labelled, task.types).scores
+        signal = stability(task.over([self._sentences[row] for row in self.doubts]))
+        point = {
+            "sentences": len(task.labelled),
+            "f1": scores and scores.f1,
+            "interval": scores and scores.f1_interval,
+            "stability": signal.agreement,
+            "stop": signal.suggests_stopping,
+        }
+        self.store.put_note("curve", [*curve, point])

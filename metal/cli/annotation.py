@@ -1,0 +1,79 @@
+"""Commands for the labelling page and its projects."""
+
+import logging
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Argument, Option
+
+import metal
+from episodes import InputError, Scheme, read, stream
+from metal.cli import options, output
+from metal.cli.options import Reading, check_output, chosen_types, with_reading
+
+log = logging.getLogger(__name__)
+
+ProjectModel = Annotated[
+    str | None,
+    Option("--model", metavar="MODEL", help="By default, the project's own, which starts as en."),
+]
+
+
+@with_reading
+def annotate(
+    pool: Annotated[str, Argument(metavar="POOL", help="The text to label.")],
+    *,
+    project: Annotated[str, Option(metavar="DIR", help="Where the labels are kept, or resumed.")],
+    types: options.TypeNames = None,
+    ontology: options.Ontology = None,
+    labelled: Annotated[str | None, Option(metavar="FILE", help="Labels to import.")] = None,
+    model: ProjectModel = None,
+    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="By default 8642, or another if it is taken.")
+    ] = None,
+    device: options.Device = "auto",
+    reading: Reading,
+) -> None:
+    """Label in the browser: the model chooses and drafts, and you correct."""
+    asked, texts = chosen_types(types, ontology), stream(pool, **reading, labels=False)
+    imported = None if labelled is None else read(labelled)
+    from metal.annotate.serving import listen, serve
+
+    with (
+        listen(host, port) as listener,
+        metal.Project(project, texts, asked, model=model, device=device) as opened,
+        suppress(KeyboardInterrupt),
+    ):
+        if imported is not None:
+            log.info("Imported %d new labelled records", opened.add_labels(imported))
+        serve(opened, listener, _announce)
+
+
+def export(
+    project: Annotated[str, Argument(metavar="PROJECT", help="A folder of `metal annotate`.")],
+    *,
+    out: options.OutOrPrint = None,
+    to: options.To = None,
+    to_scheme: options.ToScheme = Scheme.BIO,
+    tagger: Annotated[
+        str | None, Option(metavar="FOLDER", help="Adapt a tagger, and write it here.")
+    ] = None,
+    model: ProjectModel = None,
+    device: options.Device = "auto",
+) -> None:
+    """Write a project's labels, or the tagger that they give."""
+    check_output(out, f"{project}/project.sqlite")
+    opened = metal.Project(project, model=model, device=device)
+    if not opened.labelled():
+        raise InputError(f"{project} has no labels yet")
+    if out is not None or to is not None or tagger is None:
+        output.put_records(opened.labelled(), out, to, to_scheme)
+    if tagger is not None:
+        opened.tagger().save(tagger)
+        log.info("Saved the tagger to %s", tagger)
+
+
+def _announce(address: str) -> None:
+    log.info("Open this address to label. Ctrl-C stops the server; answers are saved at once.")
+    print(address, flush=True)

@@ -1,0 +1,133 @@
+import json
+import shutil
+import zipfile
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import metal
+
+MIXED = "😀👩‍⚕️ 她在服用阿司匹林 and <b>ibuprofen</b> daily"
+MARKUP = "<img src=x onerror=alert(1)>"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "install Chromium, as `make test` does where it can"
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        faults = []
+        page.on("pageerror", faults.append)
+        page.on("request", lambda one: "//127.0.0.1:" in one.url or faults.append(one.url))
+        yield page
+        assert faults == []
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def accept(page, total):
+    press(page, "Enter")
+    expect(page.locator("#counts")).to_contain_text(f"{total} labelled")
+    expect(page.locator("#sentence .word").first).to_be_visible()
+
+
+def find(page, text):
+    """Opens a sentence, and clears its draft."""
+    press(page, "/")
+    page.fill("#query", text)
+    page.locator("#results button", has_text=text).first.click()
+    expect(page.locator("#source")).to_have_text("Drafted by the model")
+    while page.locator("#sentence mark").count():
+        press(page, "ArrowDown", "Delete")
+
+
+def drag(page, start, end):
+    page.locator("#sentence").get_by_text(start, exact=True).hover()
+    page.mouse.down()
+    page.locator("#sentence").get_by_text(end, exact=True).hover()
+    page.mouse.up()
+
+
+def give_type(page, name):
+    press(page, page.locator("#choices button", has_text=name).locator("kbd").inner_text())
+
+
+def spans(tmp_path, text):
+    [record] = [one for one in metal.Project(tmp_path / "project").labelled() if text in one.text]
+    return [(span.text, span.label) for span in record.spans]
+
+
+def test_from_raw_text_to_a_tagger(page, serve, demo, cli, tmp_path):
+    lines = [MIXED, *(record.text for record in demo.pool[:30])]
+    (tmp_path / "notes.txt").write_text("\n".join(lines), "utf-8")
+    server = serve(tmp_path / "notes.txt")
+    page.goto(server.address)
+    expect(page.locator("#source")).to_contain_text("Chosen")
+
+    find(page, "阿司")
+    drag(page, "阿", "匹")
+    drag(page, "匹", "林")
+    give_type(page, "drug")
+    page.locator("#sentence").get_by_text("ibuprofen").click()
+    give_type(page, "symptom")
+    assert page.locator("#sentence b").count() == 0
+    accept(page, 1)
+    assert spans(tmp_path, "😀") == [("阿司匹林", "drug"), ("ibuprofen", "symptom")]
+
+    find(page, "20 mg of omeprazole")
+    press(page, *["ArrowLeft"] * 9, "ArrowRight", "ArrowRight", "[")
+    give_type(page, "dose")
+    press(page, "Shift+ArrowRight", "Shift+ArrowLeft", "ArrowRight", "ArrowRight")
+    give_type(page, "drug")
+    server.kill()
+    press(page, "Enter")
+    expect(page.get_by_role("alert").first).to_contain_text("Not saved")
+    server.start()
+    page.click("#retry")
+    expect(page.locator("#counts")).to_contain_text("2 labelled")
+    assert spans(tmp_path, "omeprazole") == [("20 mg", "dose"), ("omeprazole", "drug")]
+
+    page.reload()
+    expect(page.locator("#source")).to_contain_text("Chosen")
+    press(page, "h")
+    page.locator("#answers button", has_text="😀").click()
+    expect(page.locator("#source")).to_have_text("Your earlier answer")
+    press(page, "ArrowDown")
+    give_type(page, "drug")
+    press(page, "Enter")
+    expect(page.locator("#source")).to_contain_text("Chosen")
+    assert spans(tmp_path, "😀")[1] == ("ibuprofen", "drug")
+    press(page, "u")
+    expect(page.locator("#source")).to_contain_text("Undone")
+    assert spans(tmp_path, "😀")[1] == ("ibuprofen", "symptom")
+    press(page, "Enter")
+    expect(page.locator("#source")).to_contain_text("Chosen")
+    press(page, "s")
+    expect(page.locator("#counts")).to_contain_text("1 skipped")
+
+    metal.write(demo.pool[30:50], tmp_path / "earlier.conll")
+    press(page, "x")
+    page.set_input_files("#import", tmp_path / "earlier.conll")
+    expect(page.locator("#file-news")).to_contain_text("Imported 20")
+    press(page, "Escape", "t")
+    page.get_by_label("Name").fill(MARKUP)
+    press(page, "Enter")
+    expect(page.locator("#types")).to_contain_text(MARKUP)
+    page.fill("#try", "Give her 5 mg of warfarin.")
+    expect(page.locator("#tried")).to_contain_text("warfarindrug")
+    expect(page.locator("#f1")).not_to_be_empty()
+
+    page.get_by_role("button", name="Import and export").click()
+    for name in ("labels", "tagger"):
+        with page.expect_download() as download:
+            page.click(f"#export-{name}")
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+    assert len(metal.read(tmp_path / "labels.jsonl")) == 22
+    zipfile.ZipFile(tmp_path / "tagger.zip").extractall(tmp_path)
+    tagged = json.loads(cli("tag", "tagger", "notes.txt").out.splitlines()[0])
+    assert ("ibuprofen", "drug") in [(span["text"], span["label"]) for span in tagged["spans"]]
