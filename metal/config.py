@@ -90,7 +90,7 @@ class LearnerConfig(Section):
 class TuningConfig(Section):
     steps: NonNegativeInt = 600
     pace: PositiveFloat = 4
-    rate: PositiveFloat = 0.001
+    rate: PositiveFloat = 0.0004
     least_mentions: PositiveInt = 10
 
     def steps_for(self, mentions: int) -> int:

@@ -25,7 +25,9 @@ from metal.devices import resolve_device
 from metal.evaluation import Evaluation
 from metal.history import History
 from metal.learners import new_learner
+from metal.learners.base import Fixed
 from metal.network.predictor import Predictor
+from metal.selection.selector import Selector
 from metal.words.vectors import WordVectors
 
 log = logging.getLogger(__name__)
@@ -65,6 +67,12 @@ class Tagger:
                 else:
                     yield item.with_spans(_on_whole_tokens(found, item))
                     found = []
+
+    def select(self, pool: Texts, *, count: int | None = None, words: int | None = None) -> Records:
+        """The sentences that it is least sure of, by MNLP."""
+        learner = Fixed(self.config, self.adapted)
+        selector = Selector(learner, self.vectors, pool, self.types, (), 0)
+        return selector.select("mnlp", count, words)
 
     def evaluate(self, labelled: Texts) -> Evaluation:
         """Exact-match scores on the tagger's own types."""

@@ -9,5 +9,5 @@ episodes:
   missing: 0.05
   nameless: 0.05
 train:
-  steps: 3000
+  steps: 2500
   precision: bfloat16

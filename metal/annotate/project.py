@@ -95,15 +95,13 @@ class Project:
         while True:
             workers, snapshot = self.workers, self.store.snapshot()
             is_settled, ranking = workers.is_settled, workers.ranking
+            if workers.adapted and workers.adapted.snapshot is not snapshot:
+                workers.notify()  # another process may have written to the store
             if ranking.snapshot and ranking.snapshot.types == snapshot.types:
                 for row, one in ranking.queue:
                     if self._pool[row].sentence.key not in snapshot.answers:
                         return self._in_context(one)
-            if ranking.snapshot is not snapshot and not workers.error:
-                workers.notify()  # another process may have written to the store
-            elif is_settled:
-                return None
-            if not wait:
+            if not wait or (is_settled and ranking.snapshot is snapshot):
                 return None
             if workers.error:
                 raise InputError(workers.error)
@@ -231,8 +229,8 @@ class Project:
             "pool": len(self._pool),
             "encoded": len(workers.doubts),
             "is_current": workers.ranking.snapshot is snapshot,
-            "shortlist": workers.ranking.shortlist,
-            "is_settled": workers.is_settled,
+            "shortlist": len(workers.ranking.shortlist),
+            "is_settled": workers.is_settled and workers.ranking.snapshot is snapshot,
             "curve": self.store.note("curve") or [],
             "error": workers.error,
         }

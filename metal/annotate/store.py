@@ -5,6 +5,7 @@ Answers are a log that only grows. Each holds its own text, so no change to the 
 
 import json
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -82,11 +83,16 @@ class Store:
                 raise InputError(f"{folder} has format {version}; upgrade MetaL to open it")
             if not version:
                 db.executescript(_SCHEMA)
+        self._one_reader = threading.Lock()
         self._latest: tuple[Any, Snapshot] | None = None
         self._parsed: dict[str, tuple[str, Answer]] = {}
 
     def snapshot(self) -> Snapshot:
         """The same object for as long as nothing changes."""
+        with self._one_reader:
+            return self._snapshot()
+
+    def _snapshot(self) -> Snapshot:
         with self._transaction("BEGIN") as db:
             types = _types(db)
             mark = types, db.execute("SELECT count(*), total(undone) FROM answers").fetchone()

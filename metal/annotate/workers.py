@@ -37,8 +37,8 @@ _FIRST_ESTIMATE, _ESTIMATE_GROWTH = 5, 1.3
 _TUNED_SHARE = 0.75
 
 
-class _ClosedError(Exception):
-    """Ends a thread at its next pause."""
+class _NeedlessError(Exception):
+    """Ends a piece of work at its next pause."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Ranking:
     snapshot: Snapshot | None = None
     """The answers that it knew of."""
     queue: Sequence[tuple[int, Draft]] = ()
-    shortlist: int = 0
+    shortlist: Sequence[int] = ()
 
 
 @dataclass
@@ -69,7 +69,6 @@ class Workers:
     error: str | None = None
     doubts: dict[int, float] = field(default_factory=dict)
     """For each sentence that has been encoded."""
-    is_settled: bool = False
 
     def __post_init__(self) -> None:
         self._sentences = [candidate.sentence for candidate in self.pool]
@@ -81,6 +80,9 @@ class Workers:
         self._chunk_words, self._next_ranking = _FIRST_CHUNK_WORDS, 1
         self._wanted = {"quick": threading.Event(), "slow": threading.Event()}
         self._may_go_on, self._closed = threading.Event(), False
+        self._caught_up: Adaptation | None = None
+        self._changes = self._ranked_changes = 0
+        self._is_refresh = self._has_news = False
         jobs = {"quick": self._rank, "slow": self._catch_up}
         self._threads = [
             threading.Thread(target=self._serve, args=job, daemon=True) for job in jobs.items()
@@ -89,9 +91,15 @@ class Workers:
         for thread in self._threads:
             thread.start()
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether the ranking is that of the whole pool, and there is nothing left to do."""
+        has_caught_up = self._caught_up and self._caught_up.snapshot is self.ranking.snapshot
+        return bool(has_caught_up) and self._ranked_changes == self._changes
+
     def notify(self) -> None:
-        """The store has changed, or there is more to rank."""
-        self.is_settled = False
+        """The store has changed."""
+        self._has_news = True
         self._wanted["quick"].set()
 
     def close(self) -> None:
@@ -113,34 +121,46 @@ class Workers:
         def pause(_: int = 0) -> None:
             if name == "slow":
                 self._may_go_on.wait()
-            if self._closed:
-                raise _ClosedError
+            if self._closed or (name == "quick" and self._is_refresh and self._has_news):
+                raise _NeedlessError
 
         progress.listen(pause)
-        while self._wanted[name].wait() and not self._closed:
+        while not self._closed and self._wanted[name].wait():
             self._wanted[name].clear()
+            if name == "slow":
+                self._may_go_on.wait()
+            if self._closed:
+                return
             try:
                 with torch.no_grad():
-                    pause()
                     job()
-            except _ClosedError:
-                return
+            except _NeedlessError:
+                continue
             except Exception as error:
                 self.error = str(error) or type(error).__name__
                 log.warning("The model cannot go on, though answers are still saved: %s", error)
 
+    def _refresh(self) -> None:
+        """The slow thread has more sentences to rank, or a better tagger to draft them."""
+        self._changes += 1
+        self._wanted["quick"].set()
+
     def _rank(self) -> None:
         self._may_go_on.clear()
         try:
-            adapted = self._adapt(self.store.snapshot())
+            changes, self._has_news = self._changes, False
+            adapted, last = self._adapt(self.store.snapshot()), self.ranking
+            self._is_refresh = last.snapshot is adapted.snapshot
             doubts = {r: d for r, d in self.doubts.copy().items() if self._is_open(r, adapted)}
             rows = sorted(ranked(doubts, 0)[:SHORTLIST])
-            self._readings.keep_only(self._sentences[row] for row in rows)
             basket = Basket([one.length() for one in self._sentences], _QUEUE, None)
-            if rows:
+            if self._is_refresh and rows == last.shortlist:
+                basket.fill(row for row, _ in last.queue)
+            elif rows:
+                self._readings.keep_only(self._sentences[row] for row in rows)
                 cover(adapted.task, rows, SCORES["bald"], basket)
-            self._publish(adapted, list(basket.chosen), len(rows))
-            self.error = None
+            self._publish(adapted, list(basket.chosen), rows)
+            self._ranked_changes, self.error = changes, None
         finally:
             self._may_go_on.set()
         self._wanted["slow"].set()
@@ -163,7 +183,7 @@ class Workers:
     def _is_open(self, row: int, adapted: Adaptation) -> bool:
         return self._keys[row] not in adapted.taken
 
-    def _publish(self, adapted: Adaptation, rows: list[int], shortlist: int) -> None:
+    def _publish(self, adapted: Adaptation, rows: list[int], shortlist: list[int]) -> None:
         records = [self.pool[row].to_record() for row in rows]
         drafts = draft(
             records, self.drafter(adapted), adapted.task.support.types, self.model.vectors
@@ -182,11 +202,11 @@ class Workers:
         due = max(_FIRST_ESTIMATE, _ESTIMATE_GROWTH * curve[-1]["sentences"] if curve else 0)
         if self.ranking.queue and (not self._tuned or self._tuned[0] is not adapted):
             self._tuned = adapted, self.model.learner.learn(task.support)
-            self.notify()
+            self._refresh()
         elif self.ranking.queue and len(task.labelled) >= due:
             self._estimate(adapted, task, curve)
         elif not self._scan_some(adapted, task):
-            self.is_settled = not self._wanted["quick"].is_set()
+            self._caught_up = adapted
             return
         self._wanted["slow"].set()
 
@@ -207,7 +227,7 @@ class Workers:
         has_grown = len(self.doubts) >= self._next_ranking or not self.ranking.queue
         if has_grown or self._scan[1] == len(self._order):
             self._next_ranking = 2 * len(self.doubts)
-            self.notify()
+            self._refresh()
         return True
 
     def _estimate(self, adapted: Adaptation, task: Round, curve: list[dict[str, object]]) -> None:

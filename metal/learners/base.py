@@ -30,3 +30,17 @@ class Learner(nn.Module, ABC):
     @abstractmethod
     def restore(self, tensors: Mapping[str, Tensor]) -> Predictor:
         """A predictor from its `tensors`, once this learner's network has its weights."""
+
+
+class Fixed(Learner):
+    """A finished predictor, in the place of a learner."""
+
+    def __init__(self, config: Config, predictor: Predictor) -> None:
+        super().__init__(config, 0, 0)
+        self.network, self._predictor = predictor.network, predictor
+
+    def adapt(self, support: Support, mask: Tensor | None = None) -> Predictor:
+        return self._predictor
+
+    def restore(self, tensors: Mapping[str, Tensor]) -> Predictor:
+        return self._predictor

@@ -17,7 +17,7 @@ from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 
 FOLDS = 5
-HEAD_RATE = 1.0
+HEAD_RATE = 0.3
 MIXER_RATE = 1.0
 
 

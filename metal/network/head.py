@@ -14,16 +14,17 @@ from metal.config import NetworkConfig
 from metal.network.batch import Labels, Layout, Position
 from metal.network.reader import Reading
 from metal.network.ridge import SIDES, fit_ridge, sum_sides
+from metal.network.spans import span_means
 
 POSITIONS = len(Position)
-MAPS_PER_TYPE, FACTS_PER_TYPE, FACTS_PER_TASK = 3, 2, 3
+MAPS_PER_TYPE, FACTS_PER_TYPE, FACTS_PER_TASK = 4, 2, 3
 
 
 @dataclass(frozen=True)
 class Head:
     """All that a tagger keeps of its support set. Its size does not grow with the support."""
 
-    maps: Tensor  # [metric, columns]: prototypes, that of O, names; the ridge of each side
+    maps: Tensor  # [metric, columns]: prototypes, that of O, names, mention and word ridges
     type_facts: Tensor  # [types, 2]: how much support each type has
     task_facts: Tensor  # [3]
 
@@ -32,16 +33,18 @@ class Head:
         return replace(self, maps=self.maps + offset * self.maps.any(0))
 
     def outputs(self, points: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
-        """Those for each type, [words, types, 3], and the others, [words, 1 + positions]."""
+        """Those for each type, [words, types, 4], and the others, [words, 1 + positions]."""
         count = len(self.type_facts)
-        sizes = [count, 1, count, SIDES * (count + POSITIONS)]
-        prototypes, outside, names, sides = (points @ self.maps).split(sizes, 1)
+        sizes = [count, 1, count, count, SIDES * (count + POSITIONS)]
+        prototypes, outside, names, mentions, sides = (points @ self.maps).split(sizes, 1)
         ridge, positions = sum_sides(sides, layout).split([count, POSITIONS], 1)
-        return torch.stack([prototypes, names, ridge], 2), torch.cat([outside, positions], 1)
+        return torch.stack([prototypes, names, mentions, ridge], 2), torch.cat(
+            [outside, positions], 1
+        )
 
 
 def head_columns(types: int) -> int:
-    return 2 * types + 1 + SIDES * (types + POSITIONS)
+    return 3 * types + 1 + SIDES * (types + POSITIONS)
 
 
 class Metric(nn.Module):
@@ -58,6 +61,8 @@ class Metric(nn.Module):
         self.description_logit = nn.Parameter(torch.tensor(0.0))
         self.log_penalty = nn.Parameter(torch.tensor(-0.5))
         self.log_outside_weight = nn.Parameter(torch.tensor(-0.5))
+        self.log_mention_penalty = nn.Parameter(torch.tensor(-1.0))
+        self.balance = nn.Parameter(torch.tensor(0.7))
         self.log_sides = nn.Parameter(torch.tensor([-1.0, 0.0, -1.0]))
 
     def forward(self, vectors: Tensor, states: Tensor) -> Tensor:
@@ -100,11 +105,14 @@ class Metric(nn.Module):
             self.log_sides.exp(),
             self.log_penalty.exp(),
         )
-        maps = torch.cat([_unit(sums).T, names.T, ridge * ("ridge" not in self.without)], 1)
-
         mentions = weights.new_zeros(count).index_add(
             0, labels.spans[:, 2], weights[labels.spans[:, 0]]
         )
+        ridges = torch.cat(
+            [self._mention_ridge(points, labels, names, weights, mentions), ridge], 1
+        )
+        maps = torch.cat([_unit(sums).T, names.T, ridges * ("ridge" not in self.without)], 1)
+
         type_facts = torch.stack([(1 + mentions).rsqrt(), (-4 * mentions).exp()], 1)
         # How much of what looks like a mention is labelled as one tells open tasks from closed.
         of_whole_sentences = layout.reduce(weights, "amin")[layout.sentence]
@@ -113,6 +121,23 @@ class Metric(nn.Module):
         support_size = (1 + weights.sum() / 25).rsqrt()
         task_facts = torch.stack([labelled_share, support_size, weights.new_tensor(count).rsqrt()])
         return Head(maps if mask is None else maps * mask[:, None], type_facts, task_facts)
+
+    def _mention_ridge(
+        self, points: Tensor, labels: Labels, names: Tensor, weights: Tensor, mentions: Tensor
+    ) -> Tensor:
+        """[metric, types] Tells the types from each other, with rare ones counting for more."""
+        starts, ends, types = labels.spans[weights[labels.spans[:, 0]] > 0].unbind(1)
+        examples = torch.cat([_unit(span_means(points, starts, ends)), names])
+        types = torch.cat([types, torch.arange(len(names), device=types.device)])
+        shares = functional.pad(weights[starts], (0, len(names)), value=1)
+        shares = shares * ((1 + mentions[types]) / 4).pow(-self.balance)
+        # What all mentions have in common says nothing about their types.
+        common = _unit(shares[None] @ examples)
+        examples = examples - examples @ common.T @ common
+        gram = examples @ examples.T + torch.diag(self.log_mention_penalty.exp() / shares)
+        targets = functional.one_hot(types, len(names)).to(gram.dtype) - 1 / len(names)
+        dual: Tensor = torch.linalg.solve(gram, targets)
+        return examples.T @ dual
 
 
 def _unit(rows: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ _GAIN = 4
 class Mixer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.direct = nn.Parameter(torch.tensor([1.0, 0.5, 1.0]))
+        self.direct = nn.Parameter(torch.tensor([0.7, 0.5, 0.7, 0.7]))
         self.hidden = nn.Linear(2 * MAPS_PER_TYPE + FACTS_PER_TYPE, _WIDTH)
         self.output = nn.Linear(_WIDTH, 1, bias=False)
         shared = 1 + 2 * POSITIONS + FACTS_PER_TASK + 2

@@ -1,0 +1,37 @@
+"""Chinese: the `multi` recipe, trained without Weibo, with 50 Weibo sentences labelled."""
+
+import argparse
+
+from common import data, header, over_seeds, row, sentences, trained
+
+import metal
+from episodes.sentences import count_types
+
+ROUNDS, SENTENCES_PER_ROUND = 10, 5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments, model = parser.parse_args(), trained("multi", "data.leave_out=weibo")
+    test, gold = sentences(f"weibo/{arguments.split}.conll"), sentences("weibo/train.conll")
+    held = {one.key for one in test}
+    pool = [metal.Record.from_words(one.words, one.spans) for one in gold if one.key not in held]
+    types, scored = sorted(count_types(gold)), metal.read(data(f"weibo/{arguments.split}.conll"))
+    header("", "F1", "characters labelled")
+    for strategy in ("bald", "random"):
+        runs = []
+        for seed in range(arguments.seeds):
+            labelled: list[metal.Record] = []
+            for number in range(ROUNDS):
+                selector = model.selector(pool, types, labelled, seed=ROUNDS * seed + number)
+                picks = selector.select(strategy, SENTENCES_PER_ROUND)
+                labelled += [pool[pick.fields["record"]] for pick in picks]
+            f1 = model.adapt(labelled, types).evaluate(scored).f1
+            runs.append([f1, sum(len(one.tokens or ()) for one in labelled)])
+        row(f"`{strategy}`", *over_seeds(runs))
+
+
+if __name__ == "__main__":
+    main()
