@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint lock
 
 demo: .venv/.runtime
 	$(BIN)/metal demo --out runs/demo
 
-test: .venv/.dev .venv/.learn2learn
+test: .venv/.dev .venv/.learn2learn .venv/.chromium
 	$(BIN)/pytest
 
 lint: .venv/.dev
@@ -34,4 +35,10 @@ lock:
 # Its declared dependencies would bring numpy 1, and its plain build fails on Python 3.11.
 .venv/.learn2learn: .venv/.runtime
 	$(INSTALL) --no-deps --config-settings=--build-option=build_ext learn2learn==0.2.0
+	touch $@
+
+# The page's test drives the Chromium on PATH. Where there is none, this installs Debian's.
+.venv/.chromium: .venv/.runtime
+	command -v chromium || command -v chromium-browser || \
+		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends chromium; }
 	touch $@

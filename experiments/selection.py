@@ -1,84 +1,78 @@
-"""The selection table of docs/results.md: select, label from the gold file, adapt and score."""
+"""Learning curves of the selection strategies, on open Few-NERD tasks and on CrossNER.
+
+Each strategy's points are kept in runs/, so the table can be filled in over several commands.
+"""
 
 import argparse
-import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import json
+from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 from statistics import fmean
 
+from common import RUNS, header, row, sentences, trained, with_interval
+from crossner import DOMAINS, pool_and_test
+
 import metal
-from episodes import Episode, Record, Sentence, labelled_sentences
-from episodes.sampler import distinct
-from episodes.scoring import margin_of_error
-from episodes.sentences import count_types
+from episodes import Record
+from metal.simulation.curves import Curves, Point
+from metal.simulation.plot import plot
 
-POOL, TEST, WAYS, WORDS_PER_ROUND = 3000, 2000, 4, 100
-
-
-def curve(
-    model: metal.Model,
-    pool: Sequence[Sentence],
-    test: Sequence[Sentence],
-    types: tuple[str, ...],
-    strategy: str,
-    budgets: Sequence[int],
-    seed: int,
-) -> Iterator[float]:
-    """F1 at each budget. The pool's labels reach only the simulated labeller."""
-    texts = [Record.from_words(sentence.words) for sentence in pool]
-    query = tuple(sentence.keeping(types) for sentence in test)
-    support: list[Sentence] = []
-    for ceiling in range(WORDS_PER_ROUND, max(budgets) + 1, WORDS_PER_ROUND):
-        labelled = [Record.from_words(sentence.words, sentence.spans) for sentence in support]
-        room = ceiling - sum(len(sentence.words) for sentence in support)
-        picks = model.select(
-            texts, types, labelled, words=room, strategy=strategy, seed=seed + ceiling
-        )
-        support += [pool[pick.fields["record"]].keeping(types) for pick in picks]
-        if ceiling in budgets:
-            yield model.evaluate([Episode(types, tuple(support), query)]).f1
+WORDS = (100, 250, 500, 1000)
+POOL, TEST, WAYS, TASKS, SEEDS = 3000, 1000, 4, 10, 4
+MAIN = ("random", "bald", "mnlp", "top-bald", "coverage")
 
 
-def summary(values: Sequence[float]) -> str:
-    return f"{fmean(values):.1f} ± {margin_of_error(values):.1f}"
+def few_nerd(strategy: str, split: str = "test") -> Iterator[Curves]:
+    shuffled = Random(0).sample(sentences(f"few-nerd/inter/{split}.txt"), POOL + TEST)
+    records = [replace(Record.from_words(one.words, one.spans), io=True) for one in shuffled]
+    model, parts = trained("few-nerd", "seed=0"), (records[:POOL], records[POOL:])
+    stopping = strategy == "bald"
+    yield metal.simulate(
+        model, *parts, [strategy], WORDS, ways=WAYS, tasks=TASKS, stopping=stopping
+    )
+
+
+def crossner(strategy: str) -> Iterator[Curves]:
+    model, stopping = metal.Model.load("en"), strategy == "bald"
+    for parts in map(pool_and_test, DOMAINS):
+        yield metal.simulate(model, *parts, [strategy], WORDS, seeds=SEEDS, stopping=stopping)
+
+
+def points(corpus: str, strategy: str) -> list[Point]:
+    path = RUNS / f"selection-{corpus}-{strategy}.json"
+    if not path.exists():
+        parts = few_nerd(strategy) if corpus == "few-nerd" else crossner(strategy)
+        rows = [one for curves in parts for one in curves.to_json()["points"]]
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(rows))
+    return [
+        Point(**{**one, "run": at // len(WORDS)})
+        for at, one in enumerate(json.loads(path.read_text()))
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--tasks", type=int, default=12)
-    parser.add_argument("--words", type=int, nargs="+", default=(200, 500))
-    parser.add_argument("--strategies", nargs="+", default=("random", "top-bald", "bald"))
+    parser.add_argument("corpus", choices=("few-nerd", "crossner"))
+    parser.add_argument("strategies", nargs="*", default=MAIN)
+    parser.add_argument("--plot")
     arguments = parser.parse_args()
-    data = Path(os.environ.get("METAL_DATA") or parser.error("set METAL_DATA"))
-    model = metal.Model.load(arguments.model)
-    sentences = distinct(
-        labelled_sentences(metal.stream(data / f"few-nerd/inter/{arguments.split}.txt"))
-    )
-    Random(0).shuffle(sentences)
-    pool, test = sentences[:POOL], sentences[POOL : POOL + TEST]
-    names = sorted(count_types(pool))
-    tasks = [tuple(Random(seed).sample(names, WAYS)) for seed in range(arguments.tasks)]
-
-    budgets, baseline = sorted(arguments.words), None
-    print(
-        f"| | {' | '.join(map(str, budgets))} | gain over {arguments.strategies[0]} | tasks won |"
-    )
-    for strategy in arguments.strategies:
-        curves = [
-            list(curve(model, pool, test, types, strategy, budgets, seed))
-            for seed, types in enumerate(tasks)
-        ]
-        columns = list(zip(*curves, strict=True))
-        baseline = baseline or columns[-1]
-        gains = [ours - theirs for ours, theirs in zip(columns[-1], baseline, strict=True)]
-        cells = " | ".join(map(summary, (*columns, gains)))
-        print(
-            f"| {strategy} | {cells} | {sum(gain > 0 for gain in gains)} of {len(gains)} |",
-            flush=True,
+    found = [one for name in arguments.strategies for one in points(arguments.corpus, name)]
+    curves = Curves(found, [()] * (found[-1].run + 1), [])
+    header("", *(f"{words:,}" for words in WORDS), "mean gain", "words to match")
+    first = list(map(fmean, zip(*curves.f1(curves.strategies[0]), strict=True)))
+    for name in curves.strategies:
+        means = map(fmean, zip(*curves.f1(name), strict=True))
+        gains = [ours - theirs for ours, theirs in zip(means, first, strict=True)]
+        words, low, high = (
+            f"{one:,.0f}" if one else f">{WORDS[-1]:,}"
+            for one in (curves.words_to_match(name), *curves.words_interval(name))
         )
+        cells = map(with_interval, (*curves.f1(name), gains))
+        row(f"`{name}`", *cells, f"{words} ({low} to {high})")
+    if arguments.plot:
+        plot(curves, arguments.plot)
 
 
 if __name__ == "__main__":
