@@ -9,7 +9,7 @@ network:
 learner:
   name: supervised
 train:
-  epochs: 20
+  epochs: 12
   learning_rate: 0.004
 data:
   train:

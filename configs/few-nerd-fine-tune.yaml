@@ -7,4 +7,4 @@ tuning:
   pace: 6
   rate: 0.001
 train:
-  epochs: 3
+  epochs: 2

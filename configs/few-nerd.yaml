@@ -10,7 +10,9 @@ network:
   threshold: 0.4
 dev:
   episodes: 200
-  every: 200
+  every: 400
+tuning:
+  steps: 0  # it gains under half a point on dev types, at thirty times the cost
 data:
   train:
     - path: few-nerd/inter/train.txt

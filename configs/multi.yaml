@@ -3,6 +3,8 @@ extends: [parts/general.yaml, parts/chinese.yaml]
 words:
   encoder: google-bert/bert-base-multilingual-cased
   layers: [4, 7, 10]
+train:
+  steps: 1500
 data:
   train+:
     # For text typed without capitals.

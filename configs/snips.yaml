@@ -10,12 +10,14 @@ episodes:
   queries: 16
   open: 0
   missing: 0
+tuning:
+  steps: 0
 train:
-  steps: 400
+  steps: 300
   precision: bfloat16
 dev:
   episodes: 20
-  every: 100
+  every: 150
 data:
   folds:
     - - path: snips/1-shot/fold1_GetWeather.json.gz

@@ -1,15 +1,19 @@
 """What the experiments share: the corpora, runs that are trained once, and Markdown tables."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
+from typing import Any
 
 import metal
 from episodes import Sentence, labelled_sentences
 from episodes.sampler import distinct
 from episodes.scoring import margin_of_error
+from metal.selection.stopping import Stability
+from metal.simulation.curves import Curves, Point
 
 RUNS = Path("runs")
 
@@ -62,3 +66,20 @@ def over_seeds(runs: Iterable[Sequence[float]]) -> list[str]:
 
 def with_interval(values: Sequence[float]) -> str:
     return f"{fmean(values):.1f} ± {margin_of_error(values):.1f}"
+
+
+def kept_curves(name: str, simulations: Callable[[], Iterable[Curves]]) -> Curves:
+    """One strategy's simulations as one set of runs, made unless they are in runs/ already."""
+    path = RUNS / f"curves,{name}.json"
+    if not path.exists():
+        points: list[dict[str, Any]] = []
+        for curves in simulations():
+            before = points[-1]["run"] + 1 if points else 0
+            points += [{**one, "run": before + one["run"]} for one in curves.to_json()["points"]]
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(points))
+    found = [
+        Point(**{**one, "stability": one["stability"] and Stability(**one["stability"])})
+        for one in json.loads(path.read_text())
+    ]
+    return Curves(found, [()] * (found[-1].run + 1), [])

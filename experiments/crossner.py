@@ -1,14 +1,17 @@
 """The bundled English models on CrossNER, with sentences chosen by `bald` or at random."""
 
 import argparse
-from statistics import fmean
+from collections.abc import Iterator
 
-from common import data, header, over_seeds, row, with_mean
+from common import data, header, kept_curves, over_seeds, row, sentences, with_mean
 
 import metal
-from episodes import Records
+from episodes import Episode, Records
+from episodes.sentences import count_types
+from metal.simulation.curves import Curves
 
 DOMAINS = ("ai", "music", "politics")
+WORDS, SEEDS = (100, 250, 500, 1000), 4
 
 
 def pool_and_test(domain: str) -> tuple[Records, Records]:
@@ -19,23 +22,33 @@ def pool_and_test(domain: str) -> tuple[Records, Records]:
     return Records([*train, *dev]), test
 
 
+def curves_of(model: str, strategy: str) -> Curves:
+    """The runs of each domain in turn."""
+
+    def simulations() -> Iterator[Curves]:
+        loaded, stopping = metal.Model.load(model), strategy == "bald"
+        for parts in map(pool_and_test, DOMAINS):
+            yield metal.simulate(loaded, *parts, [strategy], WORDS, seeds=SEEDS, stopping=stopping)
+
+    return kept_curves(f"crossner,{model},{strategy}", simulations)
+
+
+def names_alone(model: metal.Model, domain: str) -> float:
+    test = sentences(f"crossner/{domain}/test.txt")
+    return model.evaluate([Episode(tuple(count_types(test)), (), tuple(test))]).f1
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=["en", "en-small"])
-    parser.add_argument("--seeds", type=int, default=3)
-    arguments, corpora = parser.parse_args(), list(map(pool_and_test, DOMAINS))
     header("", *DOMAINS, "mean")
-    for name in arguments.models:
-        model = metal.Model.load(name)
-        curves = [
-            metal.simulate(model, *one, words=[1000], seeds=arguments.seeds) for one in corpora
-        ]
+    for name in parser.parse_args().models:
         for strategy in ("bald", "random"):
-            runs = zip(*(one.f1(strategy)[0] for one in curves), strict=True)
-            row(f"`{name}`, 1,000 words by `{strategy}`", *over_seeds(map(with_mean, runs)))
-        taggers = (model.adapt(types=one.types[0]) for one in curves)
-        scores = [tagger.evaluate(one[1]).f1 for tagger, one in zip(taggers, corpora, strict=True)]
-        row(f"`{name}`, names alone", *scores, fmean(scores))
+            last = curves_of(name, strategy).f1(strategy)[-1]
+            runs = (with_mean(last[seed::SEEDS]) for seed in range(SEEDS))
+            row(f"`{name}`, {WORDS[-1]:,} words by `{strategy}`", *over_seeds(runs))
+        model = metal.Model.load(name)
+        row(f"`{name}`, names alone", *with_mean(names_alone(model, one) for one in DOMAINS))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import argparse
 from common import header, row, trained, with_mean
 from few_nerd import SHAPES, test_episodes
 
-SHORT = ("train.steps=600", "data.dev=[]")
+SHORT = ("train.steps=400", "data.dev=[]")
 METHODS = {
     "MetaL": ("few-nerd",),
     "no character CNN": ("few-nerd", "network.without=characters"),

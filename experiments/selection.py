@@ -4,62 +4,62 @@ Each strategy's points are kept in runs/, so the table can be filled in over sev
 """
 
 import argparse
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 from statistics import fmean
 
-from common import RUNS, header, row, sentences, trained, with_interval
-from crossner import DOMAINS, pool_and_test
+from common import header, kept_curves, row, sentences, trained, with_interval
+from crossner import WORDS, curves_of
 
 import metal
 from episodes import Record
-from metal.simulation.curves import Curves, Point
+from metal.simulation.curves import Curves
 from metal.simulation.plot import plot
 
-WORDS = (100, 250, 500, 1000)
-POOL, TEST, WAYS, TASKS, SEEDS = 3000, 1000, 4, 10, 4
+POOL, TEST, WAYS, TASKS = 3000, 1000, 4, 10
 MAIN = ("random", "bald", "mnlp", "top-bald", "coverage")
 
 
-def few_nerd(strategy: str, split: str = "test") -> Iterator[Curves]:
-    shuffled = Random(0).sample(sentences(f"few-nerd/inter/{split}.txt"), POOL + TEST)
-    records = [replace(Record.from_words(one.words, one.spans), io=True) for one in shuffled]
-    model, parts = trained("few-nerd", "seed=0"), (records[:POOL], records[POOL:])
-    stopping = strategy == "bald"
-    yield metal.simulate(
-        model, *parts, [strategy], WORDS, ways=WAYS, tasks=TASKS, stopping=stopping
-    )
+def few_nerd(strategy: str, size: int) -> Curves:
+    def simulations() -> Iterator[Curves]:
+        shuffled = Random(0).sample(sentences("few-nerd/inter/test.txt"), POOL + TEST)
+        records = [replace(Record.from_words(one.words, one.spans), io=True) for one in shuffled]
+        model, parts = trained("few-nerd", "seed=0"), (records[:size], records[POOL:])
+        stopping = strategy == "bald"
+        yield metal.simulate(
+            model, *parts, [strategy], WORDS, ways=WAYS, tasks=TASKS, stopping=stopping
+        )
+
+    return kept_curves(f"few-nerd,{size},{strategy}", simulations)
 
 
-def crossner(strategy: str) -> Iterator[Curves]:
-    model, stopping = metal.Model.load("en"), strategy == "bald"
-    for parts in map(pool_and_test, DOMAINS):
-        yield metal.simulate(model, *parts, [strategy], WORDS, seeds=SEEDS, stopping=stopping)
-
-
-def points(corpus: str, strategy: str) -> list[Point]:
-    path = RUNS / f"selection-{corpus}-{strategy}.json"
-    if not path.exists():
-        parts = few_nerd(strategy) if corpus == "few-nerd" else crossner(strategy)
-        rows = [one for curves in parts for one in curves.to_json()["points"]]
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(rows))
-    return [
-        Point(**{**one, "run": at // len(WORDS)})
-        for at, one in enumerate(json.loads(path.read_text()))
-    ]
+def report_stopping(curves: Curves) -> None:
+    """What was still to be gained, by what the signal said at the earlier budgets."""
+    last = {one.run: one.f1 for one in curves.points if one.budget == WORDS[-1]}
+    header("signal", "points", f"F1 still gained by {WORDS[-1]:,} words")
+    for stop in (False, True):
+        earlier = (one for one in curves.points if one.budget < WORDS[-1])
+        said = [one for one in earlier if one.stability and one.stability.suggests_stopping == stop]
+        gains = [last[one.run] - one.f1 for one in said]
+        row("stop" if stop else "go on", len(gains), with_interval(gains) if gains else "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=("few-nerd", "crossner"))
     parser.add_argument("strategies", nargs="*", default=MAIN)
+    parser.add_argument("--pool", type=int, default=POOL, help="sentences, for few-nerd")
     parser.add_argument("--plot")
     arguments = parser.parse_args()
-    found = [one for name in arguments.strategies for one in points(arguments.corpus, name)]
-    curves = Curves(found, [()] * (found[-1].run + 1), [])
+    parts = {
+        name: curves_of("en", name)
+        if arguments.corpus == "crossner"
+        else few_nerd(name, arguments.pool)
+        for name in arguments.strategies
+    }
+    points = [point for part in parts.values() for point in part.points]
+    curves = replace(parts[arguments.strategies[0]], points=points)
     header("", *(f"{words:,}" for words in WORDS), "mean gain", "words to match")
     first = list(map(fmean, zip(*curves.f1(curves.strategies[0]), strict=True)))
     for name in curves.strategies:
@@ -71,6 +71,8 @@ def main() -> None:
         )
         cells = map(with_interval, (*curves.f1(name), gains))
         row(f"`{name}`", *cells, f"{words} ({low} to {high})")
+    if "bald" in parts:
+        report_stopping(parts["bald"])
     if arguments.plot:
         plot(curves, arguments.plot)
 

@@ -23,7 +23,7 @@ from metal.network.predictor import Predictor
 from metal.selection.basket import Basket
 from metal.selection.candidates import Candidate, keys_of
 from metal.selection.choice import cover, ranked, sentence_scores
-from metal.selection.measures import SCORES, doubt
+from metal.selection.measures import bald_and_doubt, doubt
 from metal.selection.readings import Readings
 from metal.selection.rounds import Round
 from metal.selection.stopping import stability
@@ -158,7 +158,7 @@ class Workers:
                 basket.fill(row for row, _ in last.queue)
             elif rows:
                 self._readings.keep_only(self._sentences[row] for row in rows)
-                cover(adapted.task, rows, SCORES["bald"], basket)
+                cover(adapted.task, rows, bald_and_doubt, basket)
             self._publish(adapted, list(basket.chosen), rows)
             self._ranked_changes, self.error = changes, None
         finally:

@@ -16,13 +16,12 @@ from metal.network.head import Head
 from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 
-FOLDS = 5
-HEAD_RATE = 0.3
-MIXER_RATE = 1.0
+_FOLDS = 5
+_HEAD_RATE = 0.75
 
 
 def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
-    folds = support.folds(FOLDS)
+    folds = support.folds(_FOLDS)
     heads, whole = _heads(network, support, folds)
     network = copy.deepcopy(network)
     network.metric.log_scale.requires_grad_(False)
@@ -33,12 +32,9 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
         head, batches = next(turns)
         return next(batches).loss(Adapted(network, head.shifted(offset)))
 
-    mixer = [p for n, p in network.named_parameters() if n.startswith(("mixer", "decoder"))]
-    body = [p for n, p in network.named_parameters() if not n.startswith(("mixer", "decoder"))]
     groups = [
-        {"params": body, "lr": config.rate},
-        {"params": mixer, "lr": MIXER_RATE * 1e-3},
-        {"params": [offset], "lr": HEAD_RATE * 1e-3},
+        {"params": network.parameters(), "lr": config.rate},
+        {"params": [offset], "lr": config.rate * _HEAD_RATE},
     ]
     descend(network, groups, loss, config.steps_for(support.mentions))
     return Adapted(network, whole.shifted(offset.detach()))

@@ -16,6 +16,11 @@ def doubt(view: View) -> Tensor:
     return view.chain.entropies()
 
 
+def bald_and_doubt(view: View) -> Tensor:
+    """On a few examples, members often agree in being unsure, and BALD is blind to that."""
+    return scores.bald(view.committee) + doubt(view)
+
+
 def _variance_reduction(view: View) -> Tensor:
     known, reference = view.task.known[:HEAD_WORDS], view.task.reference
     return scores.variance_reduction(view.points, known, reference, _RIDGE_PENALTY)

@@ -10,12 +10,13 @@ from random import Random
 from episodes.errors import InputError, check_choice, suggestion
 from metal.selection.basket import Basket
 from metal.selection.choice import CHOICES, ranked, sentence_scores
-from metal.selection.measures import SCORES, doubt
+from metal.selection.measures import SCORES, bald_and_doubt, doubt
 from metal.selection.policy import BUNDLED_POLICY, Policy
 from metal.selection.rounds import Round
 from metal.selection.views import Score
 
-SHORTLIST = 400
+SHORTLIST = 150
+_CHOICE_PER_PICK = 4
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Strategy:
     """None chooses at random."""
     choice: str = "top"
     shortlist: int | None = None
-    """Score only so many sentences: those that one model is least sure of."""
+    """Score only the sentences that one model is least sure of: so many, or more if needed."""
 
     def __post_init__(self) -> None:
         check_choice("way of choosing", self.choice, CHOICES)
@@ -36,7 +37,8 @@ class Strategy:
         if self.score is None:
             basket.fill(Random(task.seed).sample(rows, len(rows)))
             return list(basket.chosen)
-        size = len(rows) if self.shortlist is None else max(self.shortlist, 4 * (count or 0))
+        needed = count or (words or 0) * len(rows) // sum(basket.lengths)
+        size = max(self.shortlist or len(rows), _CHOICE_PER_PICK * needed)
         if size < len(rows):
             rows = ranked(sentence_scores(task, rows, doubt), task.seed)
         CHOICES[self.choice](task, sorted(rows[:size]), self.score, basket)
@@ -48,7 +50,7 @@ AnyStrategy = str | Strategy | Score
 
 _NAMED = {
     "random": Strategy(None),
-    "bald": Strategy(SCORES["bald"], "cover", SHORTLIST),
+    "bald": Strategy(bald_and_doubt, "cover", SHORTLIST),
     "coverage": Strategy(SCORES["mention"], "cover"),
 }
 

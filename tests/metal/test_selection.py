@@ -108,7 +108,8 @@ def test_sampling_follows_the_score(model):
 def test_a_shortlist_bounds_the_sentences_that_are_scored(model, demo):
     met = []
     strategy = metal.Strategy(lambda view: met.extend(view.rows) or view.lengths, shortlist=9)
-    assert len(model.select(demo.pool, demo.types, words=400, strategy=strategy)) > 9 == len(met)
+    assert len(model.select(demo.pool, demo.types, count=2, strategy=strategy)) == 2
+    assert len(met) == 9
 
 
 def test_a_users_own_function_is_a_strategy(cli, train, demo):
