@@ -7,7 +7,8 @@ train:
   steps: 1200
   precision: bfloat16
 network:
-  threshold: 0.4
+  dropout: 0.2
+  threshold: 0.35
 dev:
   episodes: 200
   every: 400

@@ -4,7 +4,7 @@ words:
   encoder: google-bert/bert-base-multilingual-cased
   layers: [4, 7, 10]
 train:
-  steps: 1500
+  steps: 1400
 data:
   train+:
     # For text typed without capitals.

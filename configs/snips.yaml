@@ -11,13 +11,15 @@ episodes:
   open: 0
   missing: 0
 tuning:
-  steps: 0
+  steps: 0  # it gains nothing on dev domains
 train:
-  steps: 300
+  steps: 200
+  learning_rate: 0.0004  # five domains are soon learned by heart
+  head_learning_rate: 0.02
   precision: bfloat16
 dev:
   episodes: 20
-  every: 150
+  every: 100
 data:
   folds:
     - - path: snips/1-shot/fold1_GetWeather.json.gz

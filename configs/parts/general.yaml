@@ -9,5 +9,7 @@ episodes:
   missing: 0.05
   nameless: 0.05
 train:
-  steps: 2500
+  steps: 1800
+  learning_rate: 0.001
+  head_learning_rate: 0.015
   precision: bfloat16

@@ -68,9 +68,10 @@ class Layout:
         return self.step * len(self.lengths) + self.sentence
 
     def reduce(self, values: Tensor, how: str) -> Tensor:
-        """[sentences] from [words], by "sum", "amax" or "amin"."""
-        blank = values.new_zeros(len(self.lengths))
-        return blank.scatter_reduce(0, self.sentence, values, how, include_self=False)
+        """[sentences, ...] from [words, ...], by "sum", "amax" or "amin"."""
+        blank = values.new_zeros(len(self.lengths), *values.shape[1:])
+        places = self.sentence.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
+        return blank.scatter_reduce(0, places, values, how, include_self=False)
 
     def padded(self, values: Tensor) -> Tensor:
         """[steps, sentences, width] from [words, width], with zeros after each sentence."""

@@ -17,7 +17,7 @@ from metal.network.ridge import SIDES, fit_ridge, sum_sides
 from metal.network.spans import span_means
 
 POSITIONS = len(Position)
-MAPS_PER_TYPE, FACTS_PER_TYPE, FACTS_PER_TASK = 4, 2, 3
+MAPS_PER_TYPE, FACTS_PER_TYPE, FACTS_PER_TASK = 4, 3, 3
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Head:
     """All that a tagger keeps of its support set. Its size does not grow with the support."""
 
     maps: Tensor  # [metric, columns]: prototypes, that of O, names, mention and word ridges
-    type_facts: Tensor  # [types, 2]: how much support each type has
+    type_facts: Tensor  # [types, 3]: how much support each type has, and how often it repeats
     task_facts: Tensor  # [3]
 
     def shifted(self, offset: Tensor) -> "Head":
@@ -113,7 +113,11 @@ class Metric(nn.Module):
         )
         maps = torch.cat([_unit(sums).T, names.T, ridges * ("ridge" not in self.without)], 1)
 
-        type_facts = torch.stack([(1 + mentions).rsqrt(), (-4 * mentions).exp()], 1)
+        starts, _, types = labels.spans.unbind(1)
+        by_sentence = weights.new_zeros(len(layout.lengths), count)
+        holders = by_sentence.index_put((layout.sentence[starts], types), weights[starts]).sum(0)
+        repeats = (mentions - holders + 0.2) / (mentions + 1)
+        type_facts = torch.stack([(1 + mentions).rsqrt(), (-4 * mentions).exp(), 2 * repeats], 1)
         # How much of what looks like a mention is labelled as one tells open tasks from closed.
         of_whole_sentences = layout.reduce(weights, "amin")[layout.sentence]
         mention_like = of_whole_sentences * (1 - prior[:, Position.OUTSIDE])

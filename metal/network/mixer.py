@@ -18,7 +18,7 @@ class Mixer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.direct = nn.Parameter(torch.tensor([0.7, 0.5, 0.7, 0.7]))
-        self.hidden = nn.Linear(2 * MAPS_PER_TYPE + FACTS_PER_TYPE, _WIDTH)
+        self.hidden = nn.Linear(3 * MAPS_PER_TYPE + FACTS_PER_TYPE, _WIDTH)
         self.output = nn.Linear(_WIDTH, 1, bias=False)
         shared = 1 + 2 * POSITIONS + FACTS_PER_TASK + 2
         self.evidence = nn.Linear(_WIDTH + MAPS_PER_TYPE + shared, EVIDENCE_WIDTH)
@@ -30,7 +30,10 @@ class Mixer(nn.Module):
         by_type, shared = (_GAIN * part for part in head.outputs(words.points, layout))
         facts = head.type_facts.expand(len(shared), -1, -1)
         behind_best = by_type - by_type.amax(1, keepdim=True)
-        hidden = functional.gelu(self.hidden(torch.cat([by_type, behind_best, facts], 2)))
+        # Many types, and slots above all, occur once in a sentence, so its words are rivals.
+        behind_rivals = by_type - layout.reduce(by_type, "amax")[layout.sentence]
+        inputs = [by_type, behind_best, facts, behind_rivals]
+        hidden = functional.gelu(self.hidden(torch.cat(inputs, 2)))
         type_logits = 2 * by_type @ self.direct + self.output(hidden)[..., 0]
 
         types = type_logits.softmax(1)
