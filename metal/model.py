@@ -33,6 +33,7 @@ from metal.network.support import Support, name_sentence
 from metal.progress import progress_bar
 from metal.selection.selector import Selector
 from metal.selection.strategies import AnyStrategy
+from metal.self_training import worth_guessing
 from metal.tagger import Tagger
 from metal.words.vectors import WordVectors
 
@@ -52,15 +53,29 @@ class Model:
         return f"Model(learner={self.config.learner.name!r}, encoder={self.config.words.encoder!r})"
 
     @torch.no_grad()
-    def adapt(self, labelled: Texts = (), types: Types | None = None) -> Tagger:
-        """A tagger for `types`, by default those in the labels. Names alone are enough to start."""
-        described, sentences = as_task(read_support(labelled), types)
+    def adapt(
+        self, labelled: Texts = (), types: Types | None = None, *, pool: Texts | None = None
+    ) -> Tagger:
+        """A tagger for `types`, by default those in the labels. Names alone are enough to start.
+
+        `pool` is unlabelled text to self-train on. Its own labels play no part.
+        """
+        known = read_support(labelled)
+        described, sentences = as_task(known, types)
         counts = count_types(sentences)
         if unseen := [name for name in described if not counts[name]]:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
-        adapted = self.learner.learn(Support.of(sentences, described, self.vectors))
-        support = {name: counts[name] for name in described}
-        return Tagger(self.config, self.history, self.vectors, adapted, support)
+        support = Support.of(sentences, described, self.vectors)
+        extra = (
+            [] if pool is None else worth_guessing(support, as_records(pool, labels=False), known)
+        )
+        adapted = self.learner.learn(support)
+        if extra:
+            found = self.tag(adapted, extra, support.types)
+            guessed = [replace(one, spans=spans) for one, spans in zip(extra, found, strict=True)]
+            adapted = self.learner.learn(Support.of(sentences, described, self.vectors, guessed))
+        mentions = {name: counts[name] for name in described}
+        return Tagger(self.config, self.history, self.vectors, adapted, mentions)
 
     def estimate(self, labelled: Texts, types: Types | None = None) -> Estimate:
         """The cross-validated scores of the tagger that `adapt` would make."""

@@ -113,6 +113,9 @@ def adapt(
     out: Annotated[str, Option(metavar="TAGGER", help="The folder to write.")],
     types: options.TypeNames = None,
     ontology: options.Ontology = None,
+    pool: Annotated[
+        str | None, Option(metavar="FILE", help="Unlabelled text to self-train on.")
+    ] = None,
     estimate: Annotated[bool, Option(help="Estimate F1 by cross-validation.")] = True,
     inner_steps: options.InnerSteps = None,
     wandb: options.Wandb = False,
@@ -122,13 +125,14 @@ def adapt(
     """Make a tagger for new types from a few labelled sentences."""
     asked = chosen_types(types, ontology)
     labelled = [] if support is None else read_support(stream(support, **reading))
+    unlabelled = None if pool is None else stream(pool, labels=False)
     from metal.storage import check_destination
 
     check_destination(out, "tagger")
     base = metal.Model.load(model, device)
     base = base if inner_steps is None else base.with_inner_steps(inner_steps)
     started = time.perf_counter()
-    tagger = base.adapt(labelled, asked)
+    tagger = base.adapt(labelled, asked, pool=unlabelled)
     seconds = time.perf_counter() - started
     tagger.save(out)
     mentions = listing(f"{name} {count}" for name, count in tagger.support.items())

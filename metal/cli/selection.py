@@ -54,7 +54,7 @@ def select(
     picks = (selector.synthesise if synthesise else selector.select)(strategy, count, words)
     output.put_records(picks, out, to)
     log.info("Chose %d sentences", len(picks))
-    if labelled is not None:
+    if labelled is not None and strategy != "random":  # which otherwise needs no encoder
         signal = selector.stability()
         advice = "more labels will add little" if signal.suggests_stopping else "keep labelling"
         log.info("Stability of predictions: %.0f%%; %s", signal.agreement, advice)

@@ -26,6 +26,7 @@ from metal.words.vectors import Words, WordVectors
 
 HEAD_WORDS = 2500
 """The most words that one head is fitted to, since the time grows with their cube."""
+_GUESS_WEIGHT = 0.3
 _NAME_BREAK = re.compile(r"[-_./:]|(?<=[a-z])(?=[A-Z])")
 
 
@@ -49,16 +50,25 @@ class Support:
 
     @classmethod
     def of(
-        cls, sentences: Sequence[Sentence], types: Mapping[str, str], source: WordVectors
+        cls,
+        sentences: Sequence[Sentence],
+        types: Mapping[str, str],
+        source: WordVectors,
+        guessed: Sequence[Sentence] = (),
     ) -> Self:
-        """`types` has a description, which may be empty, for each name."""
+        """`types` has a description, which may be empty, for each name.
+
+        `guessed` are further sentences whose labels came from a model, and count for less.
+        """
         # A fixed order, so that folds and gradient steps do not depend on the order given.
         types = dict(sorted(types.items()))
         sentences = sorted((one.keeping(types) for one in sentences), key=lambda one: one.words)
+        shares = [1.0] * len(sentences) + [_GUESS_WEIGHT] * len(guessed)
+        sentences = [*sentences, *guessed]
         names = [name_sentence(name, description) for name, description in types.items()]
         words = [source.spelling(one) for one in (*names, *sentences)]
         spans = [sentence.spans for sentence in sentences]
-        weights = torch.ones(len(sentences), device=source.device)
+        weights = torch.tensor(shares, device=source.device)
         lengths = tuple(len(name_sentence(name).words) for name in types)
         partial = weights.new_tensor([bool(one.unchecked) for one in sentences], dtype=torch.bool)
         return cls(tuple(types), lengths, words, source.lookup(words), spans, weights, partial)

@@ -53,8 +53,10 @@ class WordVectors:
     def lookup(self, sentences: Sequence[Words], *, cache: bool = True) -> list[Tensor]:
         """[words, width] for each sentence. Text that is read only once should skip the cache."""
         keys = list(map(self._as_encoded, sentences))
-        found = dict(self._fetch(self._not_held(keys), cache))
-        return [found[words] if words in found else self._held[words] for words in keys]
+        # Taken first, since another thread may let go of them meanwhile.
+        found = {words: held for words in keys if (held := self._held.get(words)) is not None}
+        found.update(self._fetch([one for one in dict.fromkeys(keys) if one not in found], cache))
+        return [found[words] for words in keys]
 
     def batch(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Batch:
         words = [self.spelling(sentence) for sentence in sentences]
@@ -67,7 +69,7 @@ class WordVectors:
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:
         """Keep these sentences' vectors in memory, for work that reads them many times."""
         keys = () if self.config.fine_tune else (self._as_encoded(one.words) for one in sentences)
-        fresh = self._not_held(keys)
+        fresh = [words for words in dict.fromkeys(keys) if words not in self._held]
         try:
             with progress_bar("Encoding words", sum(map(len, fresh))) as advance:
                 for words, vectors in self._fetch(fresh, cache):
@@ -80,9 +82,6 @@ class WordVectors:
 
     def _as_encoded(self, words: Words) -> Words:
         return words if self.config.case == "kept" else _lower(words)
-
-    def _not_held(self, sentences: Iterable[Words]) -> list[Words]:
-        return [words for words in dict.fromkeys(sentences) if words not in self._held]
 
     def _fetch(self, sentences: list[Words], cache: bool) -> Iterator[tuple[Words, Tensor]]:
         # A table is quicker than a disk, and a fine-tuned encoder is like no other.

@@ -42,7 +42,7 @@ async function refresh() {
     showTypes(status.types, dialogs.editType);
     sheet.render();
   }
-  if (status.error && $("#problem").hidden) complain(`The model has stopped: ${status.error}.`, () => location.reload());
+  if (status.error && $("#problem").hidden) complain(`The model has stopped: ${status.error}. Your answers are safe; restart the server.`, () => location.reload());
   return status;
 }
 
