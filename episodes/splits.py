@@ -53,3 +53,16 @@ def stratified_folds(spans: Sequence[Sequence[Span]], count: int) -> list[list[i
 
     order = sorted(range(len(spans)), key=rarest_type)
     return [order[fold::count] for fold in range(min(count, len(order)))]
+
+
+def rare_first(spans: Sequence[Sequence[Span]], seed: int) -> list[int]:
+    """Sentence numbers at random, but so that each type has some early."""
+    order = Random(seed).sample(range(len(spans)), len(spans))
+    met: Counter[str] = Counter()
+    urgency = {}
+    for at in order:
+        # Sentences with no mention take turns as if that were a type.
+        labels = [span.label for span in spans[at]] or [""]
+        urgency[at] = min(met[label] for label in labels)
+        met.update(labels)
+    return sorted(order, key=urgency.__getitem__)

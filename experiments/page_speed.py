@@ -19,7 +19,7 @@ from episodes.sampler import distinct
 from episodes.sentences import text_key
 from metal.training.corpora import load_corpora
 
-POOL, GIVEN, MEASURED = 20_000, 100, 20
+POOL, GIVEN, MEASURED = 20_000, 100, 14
 TYPES = ("location-GPE", "organization-company", "person-politician", "art-film")
 
 
@@ -30,7 +30,7 @@ def call(server: HTTPConnection, path: str, body: Any = None) -> Any:
 
 
 def measure(server: HTTPConnection, gold: dict[str, Record]) -> tuple[list[float], list[float]]:
-    """Every other answer comes while the model is still adapting to the one before."""
+    """One answer in four comes while the model is still adapting to the one before."""
     while call(server, "status")["shortlist"] < 500:
         time.sleep(0.5)
     draft, shown, ranked = call(server, "next")["draft"], [], []
@@ -80,7 +80,11 @@ def main() -> None:
                 process.terminate()
     header("from an answer to", "median, ms", "95th percentile, ms")
     for name, values in zip(("the next sentence", "a new ranking"), times, strict=True):
-        row(name, round(1000 * median(values)), round(1000 * quantiles(values, n=20)[-1]))
+        row(
+            name,
+            round(1000 * median(values)),
+            round(1000 * quantiles(values, n=20, method="inclusive")[-1]),
+        )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import torch
 from episodes.errors import InputError, listing
 from episodes.files import StrPath
 from episodes.ontology import Types
-from episodes.reading import Texts
+from episodes.reading import Texts, as_records
 from episodes.records import Records
 from episodes.schemes import tags_from_spans
 from episodes.scoring import Scores

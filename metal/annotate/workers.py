@@ -8,11 +8,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 import torch
 
+from episodes.sentences import Sentence
+from episodes.splits import rare_first
 from episodes.support import as_task
 from metal import progress
 from metal.annotate.drafts import Draft, draft
@@ -20,13 +22,14 @@ from metal.annotate.store import Snapshot, Store
 from metal.batching import by_words
 from metal.model import Model
 from metal.network.predictor import Predictor
-from metal.selection.basket import Basket
+from metal.network.support import Support
 from metal.selection.candidates import Candidate, keys_of
-from metal.selection.choice import cover, ranked, sentence_scores
-from metal.selection.measures import bald_and_doubt, doubt
+from metal.selection.choice import ranked, sentence_scores
+from metal.selection.measures import doubt
 from metal.selection.readings import Readings
 from metal.selection.rounds import Round
 from metal.selection.stopping import stability
+from metal.selection.strategies import as_strategy
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +37,8 @@ SHORTLIST = 500
 _QUEUE, _WORDS_KEPT = 20, 40_000
 _SECONDS_PER_CHUNK, _FIRST_CHUNK_WORDS = 0.25, 200
 _FIRST_ESTIMATE, _ESTIMATE_GROWTH = 5, 1.3
-_TUNED_SHARE = 0.75
+_TUNED_SHARE, _TUNING_GROWTH = 0.75, 1.1
+_QUICK_WORDS, _MEMBER_WORDS, _LATEST = 1500, 600, 10
 
 
 class _NeedlessError(Exception):
@@ -44,7 +48,10 @@ class _NeedlessError(Exception):
 @dataclass(frozen=True)
 class Adaptation:
     snapshot: Snapshot
+    labelled: Sequence[Sentence]
     task: Round
+    """On the latest answers and a sample of the others."""
+    leader: Predictor
     taken: frozenset[str]
     """The keys of the sentences that have an answer."""
 
@@ -112,10 +119,10 @@ class Workers:
     def drafter(self, adapted: Adaptation) -> Predictor:
         """A tuned tagger that is a few answers behind is better than an untuned one."""
         if self._tuned and self._tuned[0].task.types == adapted.task.types:
-            sizes = sorted(len(one.task.labelled) for one in (self._tuned[0], adapted))
+            sizes = sorted(len(one.labelled) for one in (self._tuned[0], adapted))
             if sizes[0] >= _TUNED_SHARE * sizes[1]:
                 return self._tuned[1]
-        return adapted.task.leader
+        return adapted.leader
 
     def _serve(self, name: str, job: Callable[[], None]) -> None:
         def pause(_: int = 0) -> None:
@@ -153,13 +160,12 @@ class Workers:
             self._is_refresh = last.snapshot is adapted.snapshot
             doubts = {r: d for r, d in self.doubts.copy().items() if self._is_open(r, adapted)}
             rows = sorted(ranked(doubts, 0)[:SHORTLIST])
-            basket = Basket([one.length() for one in self._sentences], _QUEUE, None)
-            if self._is_refresh and rows == last.shortlist:
-                basket.fill(row for row, _ in last.queue)
-            elif rows:
-                self._readings.keep_only(self._sentences[row] for row in rows)
-                cover(adapted.task, rows, bald_and_doubt, basket)
-            self._publish(adapted, list(basket.chosen), rows)
+            queue = [row for row, _ in last.queue] if rows else []
+            if rows and not (self._is_refresh and rows == last.shortlist):
+                task = adapted.task.over([self._sentences[row] for row in rows])
+                self._readings.keep_only(task.pool)
+                queue = [rows[at] for at in as_strategy("bald").choose(task, _QUEUE, None)]
+            self._publish(adapted, queue, rows)
             self._ranked_changes, self.error = changes, None
         finally:
             self._may_go_on.set()
@@ -168,16 +174,11 @@ class Workers:
     def _adapt(self, snapshot: Snapshot) -> Adaptation:
         if not self.adapted or self.adapted.snapshot is not snapshot:
             described, sentences = as_task(snapshot.labelled, snapshot.described)
-            task = Round(
-                self.model.learner,
-                self._readings,
-                described,
-                sentences,
-                self._sentences,
-                seed=len(sentences),
-            )
+            learner, seed = self.model.learner, len(sentences)
+            recent = _latest_and_sample(sentences)
+            task = Round(learner, self._readings, described, recent, (), seed, _MEMBER_WORDS)
             taken = (key for one in snapshot.answers.values() for key in keys_of(one.record))
-            self.adapted = Adaptation(snapshot, task, frozenset(taken))
+            self.adapted = Adaptation(snapshot, sentences, task, task.leader, frozenset(taken))
         return self.adapted
 
     def _is_open(self, row: int, adapted: Adaptation) -> bool:
@@ -200,15 +201,27 @@ class Workers:
         )
         curve = self.store.note("curve") or []
         due = max(_FIRST_ESTIMATE, _ESTIMATE_GROWTH * curve[-1]["sentences"] if curve else 0)
-        if self.ranking.queue and (not self._tuned or self._tuned[0] is not adapted):
-            self._tuned = adapted, self.model.learner.learn(task.support)
-            self._refresh()
-        elif self.ranking.queue and len(task.labelled) >= due:
-            self._estimate(adapted, task, curve)
+        is_started, size = bool(self.ranking.queue), len(adapted.labelled)
+        # Tuning after every answer would leave no time for the pool.
+        tuned = self._tuned[0] if self._tuned else None
+        is_far_behind = self.drafter(adapted) is adapted.leader or (
+            tuned is not None and size > _TUNING_GROWTH * len(tuned.labelled)
+        )
+        if is_started and tuned is not adapted and is_far_behind:
+            self._tune(adapted)
+        elif is_started and size >= due:
+            self._estimate(adapted, replace(task, labelled=adapted.labelled), curve)
         elif not self._scan_some(adapted, task):
+            if tuned is not adapted:
+                self._tune(adapted)
             self._caught_up = adapted
             return
         self._wanted["slow"].set()
+
+    def _tune(self, adapted: Adaptation) -> None:
+        support = Support.of(adapted.labelled, adapted.task.types, self.model.vectors)
+        self._tuned = adapted, self.model.learner.learn(support)
+        self._refresh()
 
     def _scan_some(self, adapted: Adaptation, task: Round) -> bool:
         """Go round the pool until all of it has been scored by the latest model."""
@@ -241,3 +254,10 @@ class Workers:
             "stop": signal.suggests_stopping,
         }
         self.store.put_note("curve", [*curve, point])
+
+
+def _latest_and_sample(sentences: Sequence[Sentence]) -> list[Sentence]:
+    earlier = sentences[:-_LATEST]
+    sample = (earlier[at] for at in rare_first([one.spans for one in earlier], len(earlier)))
+    order = (*reversed(sentences[-_LATEST:]), *sample)
+    return next(by_words(order, Sentence.length, _QUICK_WORDS), [])

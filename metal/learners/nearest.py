@@ -23,6 +23,8 @@ from metal.network.support import Support
 from metal.network.tagging import Embedder
 
 _EXAMPLE_WORDS = 10_000
+# A neighbour has no weight, so a light one is left out, as often as a bootstrap would leave it.
+_LIGHTEST = 0.46
 
 
 class NearestNetwork(Embedder):
@@ -86,7 +88,8 @@ class Nearest(Learner):
         points, classes = self.network.read(support.batch).points, support.labels.types + 1
         if self.training:
             self._count_moves(classes, (weights > 0) & ~support.batch.layout.first)
-        points, classes, weights = (one[weights > 0] for one in (points, classes, weights))
+        used = weights > (0 if self.config.name == "word-prototypes" else _LIGHTEST)
+        points, classes, weights = (one[used] for one in (points, classes, weights))
         if self.config.name == "word-prototypes":
             classes, members = classes.unique(return_inverse=True)
             shares = (

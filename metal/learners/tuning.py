@@ -15,6 +15,7 @@ from metal.learners.descent import descend, minibatches
 from metal.network.head import Head
 from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
+from metal.progress import progress_bar
 
 _FOLDS = 5
 _HEAD_RATE = 0.75
@@ -42,12 +43,17 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
 
 def _heads(network: Network, support: Support, folds: list[list[int]]) -> tuple[list[Head], Head]:
     """A head for each fold that has not seen it, and one for new text."""
-    others = [sorted(set(range(len(support))) - set(fold)) for fold in folds]
-    if support.size <= HEAD_WORDS:
-        words = network.read(support.batch)
-        heads = [support.fit(network, words=words, among=support.marking(one)) for one in others]
+    words = network.read(support.batch) if support.size <= HEAD_WORDS else None
+    heads = []
+    with progress_bar("Fitting heads", len(folds)) as advance:
+        for seed, fold in enumerate(folds):
+            rows = sorted(set(range(len(support))) - set(fold))
+            if words:
+                heads.append(support.fit(network, words=words, among=support.marking(rows)))
+            else:
+                heads.append(support.take(rows).within(HEAD_WORDS, seed).fit(network))
+            advance(1)
+    if words:
         return heads, support.fit(network, words=words)
-    samples = (support.take(rows).within(HEAD_WORDS, seed) for seed, rows in enumerate(others))
-    heads = [sample.fit(network) for sample in samples]
     parts = zip(*(vars(head).values() for head in heads), strict=True)
     return heads, Head(*(torch.stack(part).mean(0) for part in parts))

@@ -1,11 +1,9 @@
 """A task as the network takes it: labelled sentences, and what the types are called."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from random import Random
 from typing import Self
 
 import torch
@@ -13,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from episodes.sentences import Sentence, Span
-from episodes.splits import stratified_folds
+from episodes.splits import rare_first, stratified_folds
 from episodes.words import find_words
 from metal.batching import by_words
 from metal.network.batch import Batch, Labels
@@ -114,15 +112,7 @@ class Support:
         """Itself, or if it has more than so many words, a sample that keeps its rare types."""
         if self.size <= words:
             return self
-        order = Random(seed).sample(range(len(self)), len(self))
-        met: Counter[str] = Counter()
-        urgency = {}
-        for at in order:
-            # Sentences with no mention take turns as if that were a type.
-            labels = [span.label for span in self.spans[at]] or [""]
-            urgency[at] = min(met[label] for label in labels)
-            met.update(labels)
-        order.sort(key=urgency.__getitem__)
+        order = rare_first(self.spans, seed)
         return self.take(sorted(next(by_words(order, self.length, words))))
 
     def marking(self, sentences: Iterable[int]) -> Tensor:

@@ -19,8 +19,6 @@ from metal.selection.readings import Readings
 
 MEMBERS = 8
 DROPOUT = 0.3
-# Each member has its own sample of a large support, which keeps a round quick.
-_MEMBER_WORDS = 1000
 _REFERENCE_WORDS = 600
 
 
@@ -33,6 +31,8 @@ class Round:
     pool: Sequence[Sentence]
     """Without labels."""
     seed: int
+    member_words: int = 1000
+    """Each member has its own sample of a larger support, which keeps a round quick."""
 
     @cached_property
     def support(self) -> Support:
@@ -78,7 +78,7 @@ class Round:
         members = []
         for member in range(MEMBERS):
             kept = torch.rand(self.learner.network.point_width, generator=generator) >= dropout
-            support = self.support.within(_MEMBER_WORDS, member)
+            support = self.support.within(self.member_words, member)
             weights = torch.empty(len(support)).exponential_(generator=generator)
             mask = kept.to(support.device) / (1 - dropout) ** 0.5
             members.append(

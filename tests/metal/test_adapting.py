@@ -72,7 +72,11 @@ def test_an_ablated_part_has_no_say(train, demo, part):
     assert [name for name, weights in voices.items() if not torch.any(weights)] == [part]
 
 
-def test_a_pool_is_learned_from_only_with_enough_labels_and_never_by_its_own(model, demo):
+def test_a_pool_is_learned_from_only_with_enough_labels_and_never_by_its_own(
+    model, demo, monkeypatch
+):
+    monkeypatch.setattr("metal.self_training._FEWEST_MENTIONS", 30)
+
     def head(labelled, pool):
         return model.adapt(labelled, demo.types, pool=pool).adapted.head.maps
 
