@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+import metal
+from metal import bundled
+
+CITIES = ["杭州", "深圳", "成都", "南京", "武汉", "西安", "天津", "青岛"]
+PEOPLE = ["王小明", "李华", "张伟", "陈静", "刘洋", "赵敏", "孙丽", "周强"]
+FRAMES = [
+    "{0}昨天去了{1}出差。",
+    "在{1}，{0}开了一家书店。",
+    "记者{0}从{1}发回报道。",
+    "{0}说{1}的天气很好。",
+]
+
+
+@pytest.mark.parametrize("name", ["en", "en-small", "multi"])
+def test_each_is_small_follows_its_recipe_and_credits_its_data(name):
+    folder, recipe = bundled.FOLDER / name, metal.load_config(name)
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 8_000_000
+    config = metal.load(name).config
+    assert config.model_copy(update={"words": recipe.words}) == recipe
+    assert config.words.model_copy(update={"revision": None}) == recipe.words
+    card = (folder / "README.md").read_text("utf-8")
+    assert all(corpus.credit in card for corpus in recipe.data.train)
+
+
+@pytest.mark.parametrize("name", ["en", "en-small"])
+@pytest.mark.parametrize("case", [str, str.lower])
+def test_an_english_model_is_good_at_once(name, case, demo):
+    support, test = (
+        [{"text": case(one.text), "spans": one.to_json()["spans"]} for one in records]
+        for records in (demo.pool[:16], demo.test)
+    )
+    for record in (*support, *test):
+        record["spans"] = [(span["start"], span["end"], span["label"]) for span in record["spans"]]
+    assert metal.load(name).adapt(support).evaluate(test).f1 > 75
+
+
+def test_multi_learns_chinese_from_four_sentences():
+    records = []
+    for frame, person, city in zip(FRAMES * 2, PEOPLE, CITIES, strict=True):
+        text = frame.format(person, city)
+        found = ((text.index(one), one, label) for one, label in ((person, "人名"), (city, "城市")))
+        records.append({"text": text, "spans": [(at, at + len(one), y) for at, one, y in found]})
+    assert metal.load("multi").adapt(records[:4]).evaluate(records[4:]).f1 > 85
+
+
+def test_the_default_is_the_bundled_en_whatever_lies_in_the_folder(cli, train):
+    shutil.copytree(train(), "en")
+    cli("adapt", "--types=city", "--out=default")
+    cli("adapt", "--types=city", "--model=en", "--out=named")
+    encoders = [metal.load(name).config.words.encoder for name in ("default", "named")]
+    assert encoders == ["intfloat/e5-base-v2", metal.load(train()).config.words.encoder]
+
+
+def test_the_bundled_policy_chooses(model, demo):
+    picks = [model.select(demo.pool, demo.types, strategy=one) for one in ("policy", "random")]
+    mentions = [sum(len(demo.pool[p.fields["record"]].spans) for p in one) for one in picks]
+    assert mentions[0] > mentions[1]
