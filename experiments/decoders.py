@@ -1,46 +1,66 @@
-"""How the LSTM's and the CRF's times grow with the number of types, on the same sentences."""
+"""How the LSTM's and the CRF's times grow with the number of types, under the same CNNs."""
 
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Callable, Sequence
 
+import torch
 from common import header, row, sentences
-from supervised import epoch_seconds
 
 import metal
-from episodes import Record
+from episodes import Sentence
 from episodes.sentences import count_types
+from metal.batching import by_words
+from metal.learners import fresh_learner
+from metal.network.batch import Labels
+from metal.words.vectors import WordVectors
 
-TYPES, SENTENCES = (4, 18, 66), 1000
-DECODERS = ("lstm", "crf")
+TYPES, SENTENCES, DECODERS = (4, 18, 66), 400, ("lstm", "crf")
 
 
-def tagging_seconds(folder: Path, texts: list[Record], *overrides: str) -> float:
-    settings = ("train.epochs=1", "data.dev=[]", "wandb.mode=disabled", *overrides)
-    metal.train("bionlp", settings, out=folder)
-    tagger = metal.Tagger.load(folder)
-    tagger.tag(texts[:10])
-    started = time.perf_counter()
-    tagger.tag(texts)
-    return time.perf_counter() - started
+def seconds(work: Callable[[], object]) -> float:
+    """Processor time, the least of three tries."""
+    tries = []
+    for _ in range(3):
+        started = time.process_time()
+        work()
+        tries.append(time.process_time() - started)
+    return min(tries)
+
+
+def times(
+    decoder: str, corpus: Sequence[Sentence], types: Sequence[str], vectors: WordVectors
+) -> list[float]:
+    """Microseconds for each word, to train on it and to tag it."""
+    config = metal.load_config("bionlp", [f"network.decoder={decoder}"])
+    learner = fresh_learner(config, vectors, corpus, len(types))
+    predictor = learner.restore({})
+    parts = list(by_words(corpus, Sentence.length, config.train.batch_words))
+    batches = list(map(vectors.batch, parts))
+
+    def train() -> None:
+        for part, batch in zip(parts, batches, strict=True):
+            labels = Labels.of([one.spans for one in part], types, batch.layout)
+            words = learner.train().network.read(batch)
+            torch.autograd.backward(predictor.loss(words, labels, batch.layout))
+
+    @torch.no_grad()
+    def tag() -> None:
+        learner.eval()
+        for batch in batches:
+            predictor.tag(batch, types)
+
+    return [1e6 * seconds(work) / sum(map(Sentence.length, corpus)) for work in (train, tag)]
 
 
 def main() -> None:
-    corpus = sentences("few-nerd/all-types.txt")
-    names = sorted(count_types(corpus))
-    firsts = {span.label: one for one in reversed(corpus) for span in one.spans}
-    corpus = list(dict.fromkeys([*firsts.values(), *corpus]))[:SENTENCES]
-    header("types", *(f"{job}, {name}" for job in ("epoch", "tagging") for name in DECODERS))
+    whole = sentences("few-nerd/all-types.txt")
+    names, corpus = sorted(count_types(whole)), sorted(whole[:SENTENCES], key=Sentence.length)
+    vectors = WordVectors(metal.load_config("bionlp").words, torch.device("cpu"))
+    header("types", *(f"{name}, {job}" for name in DECODERS for job in ("training", "tagging")))
     for count in TYPES:
-        merged = {name: f"type{at * count // len(names)}" for at, name in enumerate(names)}
-        records = [Record.from_words(one.words, one.relabelled(merged).spans) for one in corpus]
-        with TemporaryDirectory() as scratch:
-            path = Path(scratch, "corpus.jsonl")
-            metal.write(records, path)
-            runs = [(f"data.train={path}", f"network.decoder={name}") for name in DECODERS]
-            epochs = [epoch_seconds("bionlp", *one) for one in runs]
-            tagging = [tagging_seconds(Path(scratch, "tagger"), records, *one) for one in runs]
-        row(count, *(f"{seconds:.2f}" for seconds in (*epochs, *tagging)))
+        merged = {name: str(at * count // len(names)) for at, name in enumerate(names)}
+        task = [one.relabelled(merged) for one in corpus], sorted(set(merged.values()))
+        row(count, *(round(one) for name in DECODERS for one in times(name, *task, vectors)))
 
 
 if __name__ == "__main__":

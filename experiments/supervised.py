@@ -13,13 +13,13 @@ RECIPES = {"CNN-CNN-LSTM": "bionlp", "BiLSTM-BiLSTM-CRF": "bionlp-bilstm-crf"}
 def training_seconds(recipe: str, epochs: int, *overrides: str) -> float:
     settings = (f"train.epochs={epochs}", "data.dev=[]", "wandb.mode=disabled", *overrides)
     with TemporaryDirectory() as folder:
-        started = time.perf_counter()
+        started = time.process_time()
         metal.train(recipe, settings, out=folder)
-        return time.perf_counter() - started
+        return time.process_time() - started
 
 
 def epoch_seconds(recipe: str, *overrides: str) -> float:
-    """The difference between two runs, which leaves out loading and saving."""
+    """Processor time: the difference between two runs, which leaves out loading and saving."""
     training_seconds(recipe, 1, *overrides)  # the first run in a process is slower
     return (training_seconds(recipe, 3, *overrides) - training_seconds(recipe, 1, *overrides)) / 2
 

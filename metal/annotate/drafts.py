@@ -66,6 +66,6 @@ def draft(
 
 
 def plain(record: Record) -> Draft:
-    """A draft with no help from the model, for while it is not ready."""
+    """A draft with no help from the model, for when it has failed."""
     words = [extent for one in passages(record, labels=True) for extent in one.extents]
     return Draft(replace(record, spans=record.spans or ()), words)

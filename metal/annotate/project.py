@@ -21,8 +21,8 @@ from episodes.support import read_support
 from episodes.words import well_formed
 from metal import bundled, storage
 from metal.annotate.drafts import Draft, draft, plain
-from metal.annotate.store import Answer, Store
-from metal.annotate.workers import Workers
+from metal.annotate.store import Answer, Snapshot, Store
+from metal.annotate.workers import Adaptation, Workers
 from metal.model import Model
 from metal.selection.candidates import Candidate, candidates
 from metal.tagger import Tagger
@@ -112,11 +112,11 @@ class Project:
         [record] = as_records(text)
         if len(record.text) > _LONGEST_DRAFT:
             raise InputError(f"the text is over the limit of {_LONGEST_DRAFT:,} characters")
-        snapshot, adapted = self.store.snapshot(), self.workers.adapted
+        snapshot, adapted = self._adapted_to_the_types()
         answer = snapshot.answers.get(text_key(record.text))
         if answer and answered and record.spans is None:
             record = answer.record
-        if not adapted or adapted.snapshot.types != snapshot.types:
+        if adapted is None:
             return self._in_context(plain(record))
         predictor, types = self.workers.drafter(adapted), adapted.task.support.types
         return self._in_context(draft([record], predictor, types, self.model.vectors)[0])
@@ -234,6 +234,17 @@ class Project:
             "curve": self.store.note("curve") or [],
             "error": workers.error,
         }
+
+    def _adapted_to_the_types(self) -> tuple[Snapshot, Adaptation | None]:
+        """It waits, since an empty draft would pass for the model's. None if that has failed."""
+        while True:
+            snapshot, adapted = self.store.snapshot(), self.workers.adapted
+            if adapted and adapted.snapshot.types == snapshot.types:
+                return snapshot, adapted
+            if self.workers.error:
+                return snapshot, None
+            self.workers.notify()
+            time.sleep(_POLL_SECONDS)
 
     def _changed(self) -> None:
         if self._workers:

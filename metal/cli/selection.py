@@ -12,7 +12,7 @@ from metal.cli.options import Reading, check_output, chosen_types, with_reading
 
 log = logging.getLogger(__name__)
 
-_STRATEGIES = "Such as bald, random, mnlp, cover-margin, policy or MODULE:FUNCTION."
+_STRATEGIES = "Such as bald, random, mnlp, cover-margin or MODULE:FUNCTION."
 
 
 @with_reading

@@ -10,11 +10,9 @@ from torch import Tensor, nn
 
 from episodes.errors import InputError
 from episodes.files import StrPath, writing
-from metal import bundled
 from metal.selection.measures import SCORES
 from metal.selection.views import View
 
-BUNDLED_POLICY = bundled.FOLDER / "policy.json"
 FORMAT_VERSION = 1
 _INPUTS = ("bald", "mnlp", "margin", "token-entropy", "disagreement", "novelty", "mention")
 _WIDTH = 8

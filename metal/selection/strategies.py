@@ -3,7 +3,6 @@
 import pkgutil
 import sys
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -11,7 +10,7 @@ from episodes.errors import InputError, check_choice, suggestion
 from metal.selection.basket import Basket
 from metal.selection.choice import CHOICES, ranked, sentence_scores
 from metal.selection.measures import SCORES, bald_and_doubt, doubt
-from metal.selection.policy import BUNDLED_POLICY, Policy
+from metal.selection.policy import Policy
 from metal.selection.rounds import Round
 from metal.selection.views import Score
 
@@ -72,18 +71,11 @@ def as_strategy(given: AnyStrategy) -> Strategy:
 def _score(name: str) -> Score:
     if name.lower() in SCORES:
         return SCORES[name.lower()]
-    if name.lower() == "policy":
-        return _bundled_policy()
     if name.endswith(".json"):
         return Policy.load(name)
     if ":" in name:
         return _imported(name)
-    raise InputError(f"no strategy {name!r}; {suggestion(name, [*_NAMED, *SCORES, 'policy'])}")
-
-
-@cache
-def _bundled_policy() -> Policy:
-    return Policy.load(BUNDLED_POLICY)
+    raise InputError(f"no strategy {name!r}; {suggestion(name, [*_NAMED, *SCORES])}")
 
 
 def _imported(name: str) -> Score:

@@ -53,9 +53,3 @@ def test_the_default_is_the_bundled_en_whatever_lies_in_the_folder(cli, train):
     cli("adapt", "--types=city", "--model=en", "--out=named")
     encoders = [metal.load(name).config.words.encoder for name in ("default", "named")]
     assert encoders == ["intfloat/e5-base-v2", metal.load(train()).config.words.encoder]
-
-
-def test_the_bundled_policy_chooses(model, demo):
-    picks = [model.select(demo.pool, demo.types, strategy=one) for one in ("policy", "random")]
-    mentions = [sum(len(demo.pool[p.fields["record"]].spans) for p in one) for one in picks]
-    assert mentions[0] > mentions[1]
