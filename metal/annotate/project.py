@@ -18,7 +18,6 @@ from episodes.reading import Text, Texts, as_records
 from episodes.records import UNCHECKED, Record, Records
 from episodes.sentences import Span, text_key
 from episodes.support import read_support
-from episodes.words import well_formed
 from metal import bundled, storage
 from metal.annotate.drafts import Draft, draft, plain
 from metal.annotate.store import Answer, Snapshot, Store
@@ -273,4 +272,4 @@ class Project:
 def _digest(record: Record) -> str:
     """An import that was undone stays undone when the same command runs again."""
     content = json.dumps([record.text, [(s.start, s.end, s.label) for s in record.spans or ()]])
-    return hashlib.sha256(well_formed(content).encode()).hexdigest()
+    return hashlib.sha256(content.encode()).hexdigest()

@@ -1,8 +1,8 @@
 """The three ways of asking for labels: from a pool, from a stream, and with made-up sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 
 import torch
@@ -45,9 +45,8 @@ class Selector:
     def select(
         self, strategy: AnyStrategy = "bald", count: int | None = None, words: int | None = None
     ) -> Records:
-        chooser = as_strategy(strategy)
-        check_budget(count, words)
-        rows = chooser.choose(self._round, count, words)
+        choose = _chooser(strategy, count, words)
+        rows = choose(self._round)
         return Records(self._candidates[row].to_record() for row in rows)
 
     @torch.no_grad()
@@ -59,9 +58,7 @@ class Selector:
         self, strategy: AnyStrategy = "bald", count: int | None = None, words: int | None = None
     ) -> Records:
         """As `select`, but among new sentences that swap the pool's mentions and contexts."""
-        chooser = as_strategy(strategy)
-        check_budget(count, words)
-        task = self._round
+        choose, task = _chooser(strategy, count, words), self._round
         sample = Random(self.seed).sample(task.pool, min(len(task.pool), _SOURCES))
         tagged = zip(sample, task.tag(sample), strict=True)
         sources = [*task.labelled, *(Sentence(one.words, spans) for one, spans in tagged)]
@@ -69,7 +66,7 @@ class Selector:
         size = max(_SYNTHETIC, 4 * (count or DEFAULT_COUNT))
         if not (made := swapped(sources, size, taken, self.seed)):
             raise InputError("found too few mentions to make new sentences from; label some first")
-        rows = chooser.choose(task.over(made), count, words)
+        rows = choose(task.over(made))
         texts = (Record.from_words(made[row].words) for row in rows)
         return Records(replace(one, fields={"synthetic": True}) for one in texts)
 
@@ -110,3 +107,12 @@ class Selector:
         described, sentences = as_task(known, self.types)
         readings = Readings(self.learner.network, self.vectors)
         return Round(self.learner, readings, described, sentences, (), self.seed)
+
+
+def _chooser(
+    strategy: AnyStrategy, count: int | None, words: int | None
+) -> Callable[[Round], list[int]]:
+    """Refuses a bad strategy or budget before the pool is read."""
+    chooser = as_strategy(strategy)
+    check_budget(count, words)
+    return partial(chooser.choose, count=count, words=words)
