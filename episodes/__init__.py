@@ -9,13 +9,14 @@ from episodes.sampler import Sampler
 from episodes.schemes import Scheme, spans_from_tags, tags_from_spans
 from episodes.scoring import Scores
 from episodes.segmentation import labelled_sentences
-from episodes.sentences import Episode, Sentence, Span
+from episodes.sentences import Episode, Event, Sentence, Span
 from episodes.splits import TypeSplit
 from episodes.summary import summarise
 from episodes.writing import write
 
 __all__ = [
     "Episode",
+    "Event",
     "InputError",
     "Mention",
     "Record",

@@ -1,80 +1,125 @@
-"""The types of a task, with optional descriptions, matched to those that the labels use."""
+"""The types of a task, with optional descriptions and, for events, roles."""
 
-import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any, Self
 
 import yaml
 
 from episodes import limits
-from episodes.errors import InputError, listing
+from episodes.errors import InputError
 from episodes.files import StrPath, read_yaml
-from episodes.sentences import Sentence, count_types
+from episodes.sentences import Episode, Roles
 
-log = logging.getLogger(__name__)
+Types = str | Iterable[str] | Mapping[str, Any]
+"""Names, "A,B", or for each name a description or `{"description": ..., "roles": ...}`."""
 
-Types = str | Iterable[str] | Mapping[str, str]
-"""Names, "A,B", or a description for each name."""
-
-
-def read_ontology(path: StrPath) -> dict[str, str]:
-    """YAML or JSON: a list of names, `name: description`, or `name: {description: ...}`."""
-    # The base loader keeps a type named "no" or "1" a string.
-    entries = read_yaml(path, yaml.BaseLoader)
-    if isinstance(entries, list) and all(isinstance(name, str) for name in entries):
-        entries = dict.fromkeys(entries, "")
-    if isinstance(entries, dict):
-        described = {
-            name: entry.get("description", "") if isinstance(entry, dict) else entry
-            for name, entry in entries.items()
-        }
-        if all(isinstance(description, str) for description in described.values()):
-            return described
-    raise InputError(f"{path}: expected a list of types, or a description for each type")
+_KEYS = {"description": "description", "definition": "description"}
+_KEYS |= {"roles": "roles", "arguments": "roles", "name": "name", "type": "name"}
 
 
-def describe(types: Types) -> dict[str, str]:
+class Ontology(dict[str, str]):
     """Each type's description, which is empty where there is none."""
-    if isinstance(types, str):
-        types = types.replace("\uff0c", ",").split(",")
-    pairs = types.items() if isinstance(types, Mapping) else ((name, "") for name in types)
-    described = {name.strip(): (text or "").strip() for name, text in pairs if name.strip()}
-    if not described:
-        raise InputError("no types: name some with --types, or give sentences with labelled spans")
-    if len(described) > limits.TYPES:
-        raise InputError(f"{len(described):,} types are more than the limit of {limits.TYPES}")
-    return described
+
+    def __init__(self, described: Mapping[str, str], roles: Roles | None = None) -> None:
+        super().__init__(described)
+        self.roles = {name: dict((roles or {}).get(name, {})) for name in self}
+
+    @classmethod
+    def of(cls, episode: Episode) -> Self:
+        return cls(episode.described, episode.roles)
+
+    def given_to(self, episode: Episode) -> Episode:
+        described = {name: self[name] for name in episode.types if name in self}
+        roles = {name: self.roles[name] for name in described if self.roles[name]}
+        return replace(episode, descriptions=described, roles=roles)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: {"description": self[name], "roles": self.roles[name]} for name in self}
 
 
-def match_types(
-    sentences: Sequence[Sentence], types: Types | None
-) -> tuple[dict[str, str], list[Sentence]]:
-    """The task's types, by default those labelled, and the sentences labelled with just those."""
-    counts = count_types(sentences)
-    if types is None:
-        commonest = {name.casefold(): name for name, _ in reversed(counts.most_common())}
-        types = sorted(commonest.values())
-    described = describe(types)
-    renamed = spellings(counts, described)
-    if others := sorted(counts.keys() - renamed.keys()):
-        log.warning("Labels that are not among the types count as O: %s", listing(others))
-    return described, [sentence.relabelled(renamed) for sentence in sentences]
+class _Loader(yaml.BaseLoader):
+    """Keeps a type named "no" or "1" a string, and lets no entry replace another."""
 
-
-def spellings(labels: Iterable[str], types: Iterable[str]) -> dict[str, str]:
-    """The type that each label means, letter case aside. Labels that mean none are left out."""
-    types = list(types)
-    by_folded = {name.casefold(): name for name in types}
-    clashes = Counter(name.casefold() for name in types)
-    matched = {}
-    for label in labels:
-        if label in types:
-            matched[label] = label
-        elif clashes[label.casefold()] > 1:
-            raise InputError(
-                f"the label {label!r} matches two types that differ only in letter case"
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping: dict[Any, Any] = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            [(name, _)] = Counter(key.value for key, _ in node.value).most_common(1)
+            raise yaml.MarkedYAMLError(
+                problem=f"{name!r} is there twice", problem_mark=node.start_mark
             )
-        elif name := by_folded.get(label.casefold()):
-            log.info("Reading the label %r as the type %r", label, name)
-            matched[label] = name
-    return matched
+        return mapping
+
+
+def read_ontology(path: StrPath) -> Ontology:
+    """YAML or JSON: a list of names, `name: description`, or `name: {description, roles}`."""
+    entries = read_yaml(path, _Loader)
+    try:
+        if not isinstance(entries, list | dict):
+            raise InputError("expected a list of types, or a description for each type")
+        return describe(entries)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def describe(types: Types) -> Ontology:
+    if isinstance(types, Ontology) and types:
+        return types
+    entries = _entries(types, "type")
+    if not entries:
+        raise InputError("no types: name some with --types, or give sentences with labelled spans")
+    roles = {}
+    for name, entry in entries.items():
+        try:
+            roles[name] = describe_roles(entry.get("roles") or ())
+        except InputError as error:
+            raise InputError(f"in the type {name!r}: {error}") from None
+    return Ontology(_descriptions(entries), roles)
+
+
+def describe_roles(roles: Types) -> dict[str, str]:
+    return _descriptions(_entries(roles, "role"))
+
+
+def _entries(given: Any, kind: str) -> dict[str, dict[str, Any]]:
+    if isinstance(given, str):
+        given = given.replace("\uff0c", ",").split(",")
+    if not isinstance(given, Iterable):
+        raise InputError(f"expected a list of {kind}s, not {given!r}")
+    entries = {}
+    for name, value in given.items() if isinstance(given, Mapping) else map(_named, given):
+        if not isinstance(name, str):
+            raise InputError(f"a {kind} needs a name, but one is {name or value!r:.60}")
+        if name.strip():
+            entries[name.strip()] = _entry(name, value, kind)
+    if len(entries) > limits.TYPES:
+        raise InputError(f"{len(entries):,} {kind}s are more than the limit of {limits.TYPES}")
+    return entries
+
+
+def _named(item: Any) -> tuple[Any, Any]:
+    """An item of a list is a name, `name: entry`, or an entry that holds its name."""
+    if not isinstance(item, Mapping):
+        return item, None
+    name = next((item[key] for key in item if _KEYS.get(str(key).casefold()) == "name"), None)
+    return next(iter(item.items())) if name is None and len(item) == 1 else (name, item)
+
+
+def _entry(name: str, value: Any, kind: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        is_roles = kind == "type" and isinstance(value, list | tuple)
+        value = {"roles" if is_roles else "description": value}
+    entry = {_KEYS[known]: value[key] for key in value if (known := str(key).casefold()) in _KEYS}
+    for key in map(str, value):
+        is_slip = key.casefold() not in _KEYS and get_close_matches(key.casefold(), _KEYS, 1, 0.8)
+        if is_slip or not entry:
+            raise InputError(f"the {kind} {name!r} has {key!r} in place of description or roles")
+    if not isinstance(entry.get("description") or "", str):
+        raise InputError(f"the description of the {kind} {name!r} must be text")
+    return entry
+
+
+def _descriptions(entries: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+    return {name: (entry.get("description") or "").strip() for name, entry in entries.items()}

@@ -66,11 +66,14 @@ def stream(source: StrPath | Any, **options: Any) -> Iterator[Record]:
         return _from_file(path, name, settings)
     if arrow.is_saved_dataset(path):
         return _from_arrow(name, arrow.read_saved, path, settings)
-    return _from_folder(path, settings)
+    # Listed at once, so that an output being written into the folder is never read back.
+    return stream_within(path, files_in(path, settings), settings)
 
 
-def as_records(texts: Text | Texts, *, labels: bool = True) -> Iterator[Record]:
-    """What the API was given, as records."""
+def as_records(
+    texts: Text | Texts, *, labels: bool = True, events: bool = False
+) -> Iterator[Record]:
+    """What the API was given, as records. With `events`, those count in place of any spans."""
     if isinstance(texts, str | Record | Mapping):
         texts = [texts]
     elif isinstance(texts, os.PathLike):
@@ -81,11 +84,10 @@ def as_records(texts: Text | Texts, *, labels: bool = True) -> Iterator[Record]:
     for number, item in enumerate(texts, 1):
         try:
             if not isinstance(item, Record):
-                yield record_from_row(item, labeller)
-            elif not labels or item.spans is None:
-                yield replace(item, spans=None, io=False)
+                record = record_from_row(item, labeller)
             else:
-                yield labeller.checked(item)
+                record = labeller.checked(item) if labels else item.unlabelled()
+            yield record.by_events() if events else record
         except InputError as error:
             raise InputError(f"record {number}: {error}") from None
     labeller.report("the records")
@@ -112,8 +114,8 @@ def _from_pipe(name: str, options: ReadOptions) -> Iterator[Record]:
         yield from _from_file(copy, "standard input" if name == "-" else name, options)
 
 
-def _from_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
-    # Listed at once, so that an output being written into the folder is never read back.
+def files_in(folder: Path, options: ReadOptions) -> list[str]:
+    """Those that are read, in order, by their paths within the folder."""
     paths = sorted(
         path
         for path in folder.rglob("*")
@@ -124,10 +126,14 @@ def _from_folder(folder: Path, options: ReadOptions) -> Iterator[Record]:
         raise InputError(f"{folder}: the folder holds no text, JSON, CoNLL, CSV or parquet file")
     if others := sorted(path.name for path in set(paths) - set(known)):
         log.warning("%s: skipping files of other kinds: %s", folder, listing(others))
+    return [path.relative_to(folder).as_posix() for path in known]
+
+
+def stream_within(folder: Path, names: Iterable[str], options: ReadOptions) -> Iterator[Record]:
     return (
-        replace(record, fields={"file": path.relative_to(folder).as_posix(), **record.fields})
-        for path in known
-        for record in _from_file(path, str(path), options)
+        replace(record, fields={"file": name, **record.fields})
+        for name in names
+        for record in _from_file(folder / name, str(folder / name), options)
     )
 
 
@@ -141,7 +147,7 @@ def _from_file(path: Path, name: str, options: ReadOptions) -> Iterator[Record]:
     with file.located():
         record = None
         for record in _parse(file, labeller):
-            yield replace(record, source=name)
+            yield record if record.source else replace(record, source=name)
     if record is None:
         log.warning("%s holds no records", name)
     labeller.report(name)
@@ -174,7 +180,7 @@ def _parse(file: TextFile, labeller: Labeller) -> Iterator[Record]:
 
 
 def _lines_of_text(file: TextFile) -> Iterator[Record]:
-    return (Record(line.rstrip("\r\n")) for line in file.lines() if line.strip())
+    return (Record(line.rstrip("\r\n"), source=file.name) for line in file.lines() if line.strip())
 
 
 def _whole_text(file: TextFile) -> Iterator[Record]:

@@ -3,10 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any, Self
 
+from episodes.events import merged
 from episodes.schemes import tags_from_spans
-from episodes.sentences import Span, without_overlaps
+from episodes.sentences import Event, Span, without_overlaps
 from episodes.words import Extent, join_words
 
 UNCHECKED = "unchecked_types"
@@ -32,6 +34,8 @@ class Record:
     """Whatever else the record came with, passed through to the output."""
     io: bool = field(default=False, repr=False, compare=False)
     source: str = field(default="", repr=False, compare=False)
+    events: tuple[Event, ...] | None = None
+    """They are the record's labels if it has no `spans`."""
 
     @classmethod
     def from_words(cls, words: Sequence[str], spans: Iterable[Span] | None = None) -> Self:
@@ -39,6 +43,14 @@ class Record:
         text, extents = join_words(words)
         record = cls(text, extents=tuple(extents))
         return record if spans is None else record.with_spans(to_characters(spans, extents))
+
+    @property
+    def labels(self) -> Sequence[Span] | None:
+        return self.events if self.spans is None else self.spans
+
+    @property
+    def is_by_events(self) -> bool:
+        return self.spans is None and self.events is not None
 
     @property
     def tokens(self) -> list[str] | None:
@@ -55,14 +67,41 @@ class Record:
 
         A flat tagger cannot learn overlaps, so the longer span stays, or else the earlier.
         """
-        mentions = []
-        for span in spans:
-            text = self.text[span.start : span.end]
-            if kept := text.strip():
-                start = span.end - len(text.lstrip())
-                mentions.append(Mention(start, start + len(kept), span.label, span.score, kept))
+        mentions = list(filter(None, map(self._mention, spans)))
         mentions.sort(key=lambda mention: (mention.start - mention.end, mention.start))
-        return replace(self, spans=without_overlaps(mentions))
+        # Several times as quick as `replace`, which counts when millions are tagged.
+        rest = (self.extents, self.fields, self.io, self.source, self.events)
+        return type(self)(self.text, without_overlaps(mentions), *rest)
+
+    def with_events(self, events: Iterable[Span]) -> Self:
+        """A copy with these events, in characters. Those of one trigger and type become one."""
+        found = []
+        for one in events:
+            if trigger := self._mention(one):
+                event = one if isinstance(one, Event) else Event(0, 0, one.label, one.score)
+                arguments = tuple(filter(None, map(self._mention, event.arguments)))
+                place: dict[str, Any] = {"start": trigger.start, "end": trigger.end}
+                found.append(replace(event, **place, text=trigger.text, arguments=arguments))
+        return replace(self, events=merged(found))
+
+    def with_labels(self, labels: Iterable[Span]) -> Self:
+        """Events in place of its events, if those are its labels, and otherwise spans."""
+        return self.with_events(labels) if self.is_by_events else self.with_spans(labels)
+
+    def relabelled(self, names: Mapping[str, str]) -> Self:
+        labels = [replace(one, label=names.get(one.label, one.label)) for one in self.labels or ()]
+        return self.with_labels(labels) if labels else self
+
+    def unlabelled(self) -> Self:
+        return self if self.labels is None else replace(self, spans=None, io=False, events=None)
+
+    def by_events(self) -> Self:
+        """Labelled by its events, if it has that field."""
+        return self if self.events is None else replace(self, spans=None, io=False)
+
+    def flat(self) -> Self:
+        """With its triggers as spans, if it has no others, for formats that know no events."""
+        return self.with_spans(self.events or ()) if self.is_by_events else self
 
     def pieces(self) -> Iterator[tuple[str, Mention | None]]:
         """The whole text in order, cut at the edges of its mentions."""
@@ -75,14 +114,36 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         row = {**self.fields, "text": self.text}
-        if self.spans is not None:
-            row["spans"] = [_mention_json(mention) for mention in self.spans]
+        if (mentions := self.flat().spans) is not None:
+            row["spans"] = [self._span_json(mention, "label") for mention in mentions]
         if self.extents is not None:
             row["tokens"] = self.tokens
-            if self.spans is not None:
-                spans = to_words(self.spans, self.extents)
+            if mentions is not None:
+                spans = to_words(mentions, self.extents)
                 row["ner_tags"] = tags_from_spans(spans, len(self.extents))
+        if self.events is not None:
+            row["events"] = list(map(self._event_json, self.events))
         return row
+
+    def _mention(self, span: Span) -> Mention | None:
+        text = self.text[span.start : span.end]
+        start, kept = span.end - len(text.lstrip()), text.strip()
+        return Mention(start, start + len(kept), span.label, span.score, kept) if kept else None
+
+    def _span_json(self, span: Span, label: str) -> dict[str, Any]:
+        text = self.text[span.start : span.end]
+        row = {"start": span.start, "end": span.end, label: span.label, "text": text}
+        return row if span.score is None else {**row, "score": round(span.score, 4)}
+
+    def _event_json(self, event: Event) -> dict[str, Any]:
+        trigger = self._span_json(event, "type")
+        row: dict[str, Any] = {
+            name: trigger.pop(name) for name in ("type", "score") if name in trigger
+        }
+        arguments = [self._span_json(one, "role") for one in event.arguments]
+        ranking = [{"type": name, "score": round(score, 4)} for name, score in event.ranking]
+        row |= {"trigger": trigger, "arguments": arguments}
+        return {**row, "ranking": ranking} if ranking else row
 
     def _repr_html_(self) -> str:
         return Records([self])._repr_html_()
@@ -98,26 +159,22 @@ class Records(list[Record]):
 
 
 def to_characters(spans: Iterable[Span], extents: Sequence[Extent]) -> list[Span]:
-    return [
-        Span(extents[span.start][0], extents[span.end - 1][1], span.label, span.score)
-        for span in spans
-    ]
+    def place(start: int, end: int) -> Extent:
+        return extents[start][0], extents[end - 1][1]
+
+    return [span.moved(place) for span in spans]
+
+
+def touched_words(spans: Iterable[Span], extents: Sequence[Extent]) -> tuple[Span, ...]:
+    """Each span as the words that it touches, if there are any."""
+
+    def place(start: int, end: int) -> Extent:
+        first = bisect_right(extents, start, key=itemgetter(1))
+        return first, bisect_left(extents, end, key=itemgetter(0))
+
+    return tuple(one for span in spans if (one := span.moved(place)).start < one.end)
 
 
 def to_words(spans: Iterable[Span], extents: Sequence[Extent]) -> tuple[Span, ...]:
-    """Each span as the words that it touches. Of two spans in one word, the first stays."""
-    widened = (
-        Span(
-            bisect_right(extents, span.start, key=lambda extent: extent[1]),
-            bisect_left(extents, span.end, key=lambda extent: extent[0]),
-            span.label,
-            span.score,
-        )
-        for span in spans
-    )
-    return without_overlaps(span for span in widened if span.start < span.end)
-
-
-def _mention_json(mention: Mention) -> dict[str, Any]:
-    row = {"start": mention.start, "end": mention.end, "label": mention.label, "text": mention.text}
-    return row if mention.score is None else {**row, "score": round(mention.score, 4)}
+    """As `touched_words`, but of two spans in one word, the first stays."""
+    return without_overlaps(touched_words(spans, extents))

@@ -3,12 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from functools import partial
+from itertools import chain, islice, pairwise, starmap
 
 import sentencex
 
-from episodes.records import Mention, Record, to_words
-from episodes.sentences import Sentence
+from episodes.events import hulls, parts
+from episodes.records import Record, to_words, touched_words
+from episodes.sentences import Sentence, Span
 from episodes.words import Extent, find_words, well_formed, words_of_token
 
 LONGEST_PASSAGE = 400
@@ -29,22 +31,29 @@ class Passage:
 def passages(record: Record, *, labels: bool, context: int = 0) -> Iterator[Passage]:
     """Every word of the record, in order.
 
-    With `labels`, words break at the edges of mentions and sentences never break inside one.
+    With `labels`, words break at the edges of mentions and sentences never break inside one,
+    or inside an event.
     Without, the labels play no part. Parts of a long sentence overlap by `context` words a side.
     """
-    text, mentions = record.text, (record.spans or ()) if labels else ()
+    text, labelled = record.text, (record.labels or ()) if labels else ()
+    has_events = record.is_by_events
+    mentions = hulls(labelled) if has_events else labelled
     unchecked = record.unchecked if labels else frozenset()
-    edges = [edge for mention in mentions for edge in (mention.start, mention.end)]
+    edges = sorted(edge for one in parts(labelled) for edge in (one.start, one.end))
 
     def can_break(at: int) -> bool:
         following = bisect_left(mentions, at, key=_last_character)
         return following == len(mentions) or at <= mentions[following].start
 
     def passage(extents: list[Extent], core: range) -> Passage:
-        first = bisect_left(mentions, extents[0][0], key=_last_character)
-        last = bisect_left(mentions, extents[-1][1], key=_first_character)
-        words = tuple(text[start:end] for start, end in extents)
-        spans = to_words(mentions[first:last], extents)
+        words = tuple([text[start:end] for start, end in extents])
+        if not labelled:
+            return Passage(Sentence(words, (), record.io, unchecked), extents, core)
+        first, last = (
+            bisect_left(labelled, at, key=_first_character)
+            for at in (extents[0][0], extents[-1][1])
+        )
+        spans = (touched_words if has_events else to_words)(labelled[first:last], extents)
         return Passage(Sentence(words, spans, record.io, unchecked), extents, core)
 
     sentences: Iterable[Iterator[Extent]]
@@ -54,8 +63,7 @@ def passages(record: Record, *, labels: bool, context: int = 0) -> Iterator[Pass
         breaks = chain([0], filter(can_break, _sentence_breaks(text)), [len(text)])
         sentences = (_words(text, [stretch], edges, find_words) for stretch in pairwise(breaks))
     for words in sentences:
-        extents: list[Extent] = []
-        shared = 0
+        extents, shared = list(islice(words, LONGEST_PASSAGE)), 0
         for word in words:
             if len(extents) >= LONGEST_PASSAGE and can_break(word[0]):
                 yield passage(extents, range(shared, len(extents) - context))
@@ -68,7 +76,7 @@ def passages(record: Record, *, labels: bool, context: int = 0) -> Iterator[Pass
 def labelled_sentences(records: Iterable[Record]) -> Iterator[Sentence]:
     """The sentences of the records that have labels."""
     for record in records:
-        if record.spans is not None:
+        if record.labels is not None:
             yield from (passage.sentence for passage in passages(record, labels=True))
 
 
@@ -78,11 +86,12 @@ def _words(
     edges: Sequence[int],
     split: Callable[[str, int, int], Iterable[Extent]],
 ) -> Iterator[Extent]:
-    for start, end in stretches:
-        for edge in edges[bisect_right(edges, start) : bisect_left(edges, end)]:
-            yield from split(text, start, edge)
-            start = edge
-        yield from split(text, start, end)
+    cuts = (
+        pairwise([start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end])
+        for start, end in stretches
+    )
+    pieces = chain.from_iterable(cuts) if edges else stretches
+    return chain.from_iterable(starmap(partial(split, text), pieces))
 
 
 def _sentence_breaks(text: str) -> Iterator[int]:
@@ -97,9 +106,9 @@ def _sentence_breaks(text: str) -> Iterator[int]:
         at = breaks[-1] if breaks else at + sure
 
 
-def _first_character(mention: Mention) -> int:
+def _first_character(mention: Span) -> int:
     return mention.start
 
 
-def _last_character(mention: Mention) -> int:
+def _last_character(mention: Span) -> int:
     return mention.end - 1

@@ -3,9 +3,15 @@
 import unicodedata
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Self, TypeVar
+
+from episodes.words import Extent
+
+Roles = Mapping[str, Mapping[str, str]]
+"""For each type of event, a description, which may be empty, of each of its roles."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +23,28 @@ class Span:
     label: str
     score: float | None = field(default=None, compare=False)
 
+    def moved(self, place: Callable[[int, int], Extent]) -> "Span":
+        return Span(*place(self.start, self.end), self.label, self.score)
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Event(Span):
+    """A trigger, labelled with its event's type, so that whatever takes spans takes events."""
+
+    arguments: tuple[Span, ...] = ()
+    """Labelled with their roles. They may overlap each other and the trigger."""
+    ranking: tuple[tuple[str, float], ...] = field(default=(), compare=False, repr=False)
+    """The likeliest types and their scores, if the trigger was given."""
+    text: str = field(default="", compare=False)
+
+    def moved(self, place: Callable[[int, int], Extent]) -> "Event":
+        start, end = place(self.start, self.end)
+        arguments = tuple(one.moved(place) for one in self.arguments)
+        return replace(self, start=start, end=end, arguments=arguments)
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
@@ -26,6 +54,12 @@ class Sentence:
     """The labels came as IO tags, which cannot separate adjacent mentions of one type."""
     unchecked: frozenset[str] = field(default=frozenset(), repr=False)
     """Types that the labeller did not look for, so that any word outside `spans` may be one."""
+    focus: Extent = field(default=(0, 0), repr=False)
+    """The trigger whose arguments `spans` are, if they are such."""
+
+    @property
+    def events(self) -> list[Event]:
+        return [span for span in self.spans if isinstance(span, Event)]
 
     @property
     def key(self) -> str:
@@ -45,6 +79,16 @@ class Sentence:
         kept = (replace(s, label=labels[s.label]) for s in self.spans if s.label in labels)
         return replace(self, spans=tuple(kept))
 
+    def layers(self) -> list[Self]:
+        """For a flat tagger: copies with no overlap, which between them have every span."""
+        if all(one.end <= other.start for one, other in pairwise(self.spans)):
+            return [self]
+        layers, left = [], list(self.spans)
+        while left:
+            layers.append(replace(self, spans=without_overlaps((*left, *self.spans))))
+            left = [span for span in left if span not in layers[-1].spans]
+        return layers
+
 
 @dataclass(frozen=True, slots=True)
 class Episode:
@@ -54,6 +98,7 @@ class Episode:
     support: tuple[Sentence, ...]
     query: tuple[Sentence, ...]
     descriptions: Mapping[str, str] = field(default_factory=dict, compare=False)
+    roles: Roles = field(default_factory=dict, compare=False)
 
     @property
     def described(self) -> dict[str, str]:

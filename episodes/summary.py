@@ -22,7 +22,7 @@ def summarise(records: Iterable[Record]) -> dict[str, Any]:
     labelled: list[Sentence] = []
     for record in records:
         totals["records"] += 1
-        totals["labelled_records"] += record.spans is not None
+        totals["labelled_records"] += record.labels is not None
         for passage in passages(record, labels=True):
             totals["sentences"] += 1
             totals["words"] += len(passage.sentence.words)

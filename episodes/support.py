@@ -1,11 +1,12 @@
 """What a user has labelled, as one task."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from episodes import limits
 from episodes.errors import InputError
-from episodes.ontology import Types, match_types
+from episodes.matching import match_types
+from episodes.ontology import Ontology, Types
 from episodes.reading import Texts, as_records
 from episodes.records import Record
 from episodes.segmentation import labelled_sentences
@@ -14,9 +15,9 @@ from episodes.sentences import Sentence
 log = logging.getLogger(__name__)
 
 
-def read_support(labelled: Texts) -> list[Record]:
+def read_support(labelled: Texts, events: bool = False) -> list[Record]:
     records, words = [], 0
-    for record in as_records(labelled):
+    for record in as_records(labelled, events=events):
         records.append(record)
         for sentence in labelled_sentences([record]):
             words += len(sentence.words)
@@ -28,10 +29,8 @@ def read_support(labelled: Texts) -> list[Record]:
     return records
 
 
-def as_task(
-    records: Sequence[Record], types: Types | None
-) -> tuple[Mapping[str, str], list[Sentence]]:
-    unlabelled = sum(record.spans is None for record in records)
+def as_task(records: Sequence[Record], types: Types | None) -> tuple[Ontology, list[Sentence]]:
+    unlabelled = sum(record.labels is None for record in records)
     if unlabelled and unlabelled == len(records):
         raise InputError(
             f"{records[0].source or 'the support'} has no labels; give each record its "

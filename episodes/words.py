@@ -1,5 +1,6 @@
 """Words from text, and text from words, in any mix of scripts."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import regex
@@ -8,20 +9,27 @@ Extent = tuple[int, int]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc"
 _WIDE_PUNCTUATION = r"\u3001-\u303f\u30fb\uff01-\uff65"
+
+
+def _word_pattern(alphabetic: str, letter: str, other: str) -> str:
+    """Clitics and punctuation stand alone, as they do in the corpora that models learn from."""
+    clitic = rf"(?i:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?!{letter})"
+    return rf"""(?x) (?![ ]) (?:
+          [A-Za-z0-9]++ (?=[,.]?[ ])                                # most words, for speed alone
+        | (?<={alphabetic}) {clitic}
+        | (?: [A-Za-z]\. ){{2,}} (?!{letter})                       # U.S.
+        | {letter}+? (?= (?i:n['\u2019]t) (?!{letter}) )            # the "do" of "don't"
+        | {letter}+ (?: (?: (?<=\d)[.,:](?=\d)                      # 3.5, 1,000, 12:30
+                          | (?!{clitic}) ['\u2019] ) {letter}+ )*   # O'Brien
+        | {other} )                                                 # a Chinese character, an emoji
+    """
+
+
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_\u00ad]--[{_UNSPACED}]]"
-_CLITIC = rf"(?i:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?!{_LETTER})"
-# Clitics and punctuation stand alone, as they do in the corpora that models learn from.
-_WORD = regex.compile(
-    rf"""
-      (?<=\p{{L}}) {_CLITIC}
-    | (?: [A-Za-z]\. ){{2,}} (?!{_LETTER})                          # U.S.
-    | {_LETTER}+? (?= (?i:n['\u2019]t) (?!{_LETTER}) )              # the "do" of "don't"
-    | {_LETTER}+ (?: (?: (?<=\d)[.,:](?=\d)                         # 3.5, 1,000, 12:30
-                       | (?!{_CLITIC}) ['\u2019] ) {_LETTER}+ )*    # O'Brien
-    | (?![\s\p{{Cc}}\u200b\ufeff]) \X                               # a Chinese character, an emoji
-    """,
-    regex.VERBOSE | regex.VERSION1,
-)
+_ANY_OTHER = r"(?![\s\p{Cc}\u200b\ufeff]) \X"
+_WORD = regex.compile(_word_pattern(r"\p{L}", _LETTER, _ANY_OTHER), regex.VERSION1)
+# Python's own engine knows no scripts, but is several times as quick.
+_ASCII_WORD = re.compile(_word_pattern("[A-Za-z]", "[A-Za-z0-9_]", "[!-~]"))
 _UNSPACED_CHARACTER = regex.compile(rf"[{_UNSPACED}]")
 _TAKES_NO_SPACE = regex.compile(rf"[{_UNSPACED}{_WIDE_PUNCTUATION}]")
 _PART_OF_TOKEN = regex.compile(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+")
@@ -29,7 +37,9 @@ _PART_OF_TOKEN = regex.compile(rf"(?=[{_UNSPACED}])\X|[^\s{_UNSPACED}]+")
 
 def find_words(text: str, start: int, end: int) -> Iterator[Extent]:
     """Where the words of `text[start:end]` lie. A Chinese or Japanese character is a word."""
-    return (match.span() for match in _WORD.finditer(text, start, end))
+    if text.isascii():
+        return map(re.Match.span, _ASCII_WORD.finditer(text, start, end))
+    return map(regex.Match.span, _WORD.finditer(text, start, end))
 
 
 def words_of_token(text: str, start: int, end: int) -> list[Extent]:

@@ -26,9 +26,9 @@ def curves_of(model: str, strategy: str) -> Curves:
     """The runs of each domain in turn."""
 
     def simulations() -> Iterator[Curves]:
-        loaded, stopping = metal.Model.load(model), strategy == "bald"
+        loaded = metal.Model.load(model)
         for parts in map(pool_and_test, DOMAINS):
-            yield metal.simulate(loaded, *parts, [strategy], WORDS, seeds=SEEDS, stopping=stopping)
+            yield metal.simulate(loaded, *parts, [strategy], WORDS, seeds=SEEDS)
 
     return kept_curves(f"crossner,{model},{strategy}", simulations)
 

@@ -17,6 +17,7 @@ import metal
 from episodes import Record, Sentence
 from episodes.sampler import distinct
 from episodes.sentences import text_key
+from metal.batching import WORDS_PER_BATCH, by_words
 from metal.training.corpora import load_corpora
 
 POOL, GIVEN, MEASURED = 20_000, 100, 14
@@ -63,8 +64,8 @@ def main() -> None:
     sentences: list[Sentence] = distinct(one for corpus in corpora for one in corpus.sentences)[
         :POOL
     ]
-    for _ in model.vectors.batches(sentences):  # fills the cache
-        pass
+    for part in by_words(sentences, Sentence.length, WORDS_PER_BATCH):
+        model.vectors.batch(part)  # fills the cache
     records = [Record.from_words(one.words, one.keeping(TYPES).spans) for one in sentences]
     with TemporaryDirectory() as folder:
         pool, given = Path(folder, "pool.jsonl"), Path(folder, "given.jsonl")

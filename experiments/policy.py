@@ -1,18 +1,16 @@
-"""Trains a selection policy on Few-NERD INTER's 36 training types, into runs/policy.json."""
+"""Trains a selection policy on types of Few-NERD that `en-small` has seen, into runs/policy.json."""
 
-from random import Random
-
-from common import RUNS, sentences, trained
+from common import RUNS, sentences
 
 import metal
 
-SENTENCES, ROUNDS = 3000, 120
+SENTENCES, ROUNDS = 3000, 240
 
 
 def main() -> None:
-    sample = Random(0).sample(sentences("few-nerd/inter/train.txt"), SENTENCES)
+    sample = sentences("few-nerd/all-types.txt")[:SENTENCES]
     corpus = [metal.Record.from_words(one.words, one.spans) for one in sample]
-    metal.train_policy(trained("few-nerd", "seed=0"), corpus, ROUNDS).save(RUNS / "policy.json")
+    metal.train_policy(metal.Model.load("en-small"), corpus, ROUNDS).save(RUNS / "policy.json")
 
 
 if __name__ == "__main__":

@@ -14,48 +14,39 @@ from crossner import WORDS, curves_of
 
 import metal
 from episodes import Record
+from metal.selection.measures import SCORES
 from metal.simulation.curves import Curves
 from metal.simulation.plot import plot
 
 POOL, TEST, WAYS, TASKS = 3000, 1000, 4, 10
 MAIN = ("random", "bald", "mnlp", "top-bald", "coverage")
+OTHERS = (
+    *(name for name in SCORES if name not in MAIN),
+    *("cover-bald", "cover-mnlp", "sample-bald", "sieve-bald", "runs/policy.json"),
+)
 
 
-def few_nerd(strategy: str, size: int) -> Curves:
+def few_nerd(strategy: str) -> Curves:
     def simulations() -> Iterator[Curves]:
         shuffled = Random(0).sample(sentences("few-nerd/inter/test.txt"), POOL + TEST)
         records = [replace(Record.from_words(one.words, one.spans), io=True) for one in shuffled]
-        model, parts = trained("few-nerd", "seed=0"), (records[:size], records[POOL:])
-        stopping = strategy == "bald"
-        yield metal.simulate(
-            model, *parts, [strategy], WORDS, ways=WAYS, tasks=TASKS, stopping=stopping
-        )
+        model, parts = trained("few-nerd", "seed=0"), (records[:POOL], records[POOL:])
+        yield metal.simulate(model, *parts, [strategy], WORDS, ways=WAYS, tasks=TASKS)
 
-    return kept_curves(f"few-nerd,{size},{strategy}", simulations)
-
-
-def report_stopping(curves: Curves) -> None:
-    """What was still to be gained, by what the signal said at the earlier budgets."""
-    last = {one.run: one.f1 for one in curves.points if one.budget == WORDS[-1]}
-    header("signal", "points", f"F1 still gained by {WORDS[-1]:,} words")
-    for stop in (False, True):
-        earlier = (one for one in curves.points if one.budget < WORDS[-1])
-        said = [one for one in earlier if one.stability and one.stability.suggests_stopping == stop]
-        gains = [last[one.run] - one.f1 for one in said]
-        row("stop" if stop else "go on", len(gains), with_interval(gains) if gains else "")
+    return kept_curves(f"few-nerd,{POOL},{strategy}", simulations)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=("few-nerd", "crossner"))
-    parser.add_argument("strategies", nargs="*", default=MAIN)
-    parser.add_argument("--pool", type=int, default=POOL, help="sentences, for few-nerd")
+    parser.add_argument("strategies", nargs="*", default=MAIN, help="names, or all")
+    parser.add_argument("--model", default="en", help="for crossner")
     parser.add_argument("--plot")
     arguments = parser.parse_args()
+    if arguments.strategies == ["all"]:
+        arguments.strategies = [*MAIN, *OTHERS]
     parts = {
-        name: curves_of("en", name)
-        if arguments.corpus == "crossner"
-        else few_nerd(name, arguments.pool)
+        name: curves_of(arguments.model, name) if arguments.corpus == "crossner" else few_nerd(name)
         for name in arguments.strategies
     }
     points = [point for part in parts.values() for point in part.points]
@@ -71,8 +62,6 @@ def main() -> None:
         )
         cells = map(with_interval, (*curves.f1(name), gains))
         row(f"`{name}`", *cells, f"{words} ({low} to {high})")
-    if "bald" in parts:
-        report_stopping(parts["bald"])
     if arguments.plot:
         plot(curves, arguments.plot)
 

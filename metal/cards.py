@@ -18,9 +18,10 @@ A meta-trained CNN-CNN-LSTM that knows no task yet. Give it one with
 
 def tagger_card(config: Config, history: History, support: Mapping[str, int]) -> str:
     types = "\n".join(f"- `{name}`: {count} labelled mentions" for name, count in support.items())
+    kinds = "types of event" if config.events else "types"
     return f"""# MetaL tagger
 
-Tag text with `metal tag THIS_FOLDER INPUT`. It has these types:
+Tag text with `metal tag THIS_FOLDER INPUT`. It has these {kinds}:
 
 {types}
 
@@ -35,9 +36,15 @@ def _origin(config: Config, history: History) -> str:
         f"{credits.get(corpus.name) or ''}\n  Types: {', '.join(corpus.types)}"
         for corpus in history.corpora
     )
+    method = f"Learner: {config.learner.name}; the weights of step {history.step:,}{best}"
+    if history.agreement:
+        method = (
+            "Distilled from a tagger, whose labels are counted above and whose data is listed "
+            f"below. On held-back text, F1 against it is {history.agreement['f1']:.1f}"
+        )
     return f"""## Training
 
-- Learner: {config.learner.name}; the weights of step {history.step:,}{best}.
+- {method}.
 - Word vectors: {_word_vectors(config.words)}.
 - `config.yaml` has the whole recipe.
 
@@ -50,6 +57,8 @@ A score on these types or sentences is not a few-shot score.
 
 
 def _word_vectors(words: WordsConfig) -> str:
+    if words.kind == "distilled":
+        return f"static, from the input embeddings of `{words.encoder}`, and kept in this folder"
     if words.file:
         return f"static, from `{Path(words.file).name}`, and kept in this folder"
     place = "fine-tuned and kept in this folder" if words.fine_tune else "which is loaded by name"

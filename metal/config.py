@@ -34,7 +34,7 @@ class Section(BaseModel):
 
 
 class WordsConfig(Section):
-    kind: Literal["pretrained", "static"] = "pretrained"
+    kind: Literal["pretrained", "static", "distilled"] = "pretrained"
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     revision: str | None = None
     layers: Several[NonNegativeInt] = Field(default=(0, 3, 6), min_length=1)
@@ -59,6 +59,7 @@ class NetworkConfig(Section):
     layers: NonNegativeInt = 2
     decoder_width: PositiveInt = 48
     metric_width: PositiveInt = 128
+    focus_width: NonNegativeInt = 0
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
     word_dropout: Share = 0
     threshold: Annotated[float, Field(ge=0.01, lt=1)] = 0.3
@@ -126,6 +127,7 @@ class CorpusConfig(Section):
     split: str | None = None
     subset: str | None = None
     types: Several[str] | None = None
+    ontology: str | None = None
     max_sentences: PositiveInt | None = None
     weight: PositiveFloat = 1
     lowercase: bool = False
@@ -189,6 +191,7 @@ class DevConfig(Section):
 
 class TrainConfig(Section):
     steps: PositiveInt = 1000
+    per_step: PositiveInt = 1
     epochs: PositiveInt = 20
     batch_words: PositiveInt = 800
     learning_rate: PositiveFloat = 0.002
@@ -197,6 +200,25 @@ class TrainConfig(Section):
     weight_decay: NonNegativeFloat = 0.01
     checkpoint_every: PositiveInt = 100
     precision: Literal["float32", "bfloat16"] = "float32"
+
+
+class ArgumentNetworkConfig(NetworkConfig):
+    layers: NonNegativeInt = 4
+    focus_width: PositiveInt = 64
+
+
+class EventsConfig(Section):
+    network: ArgumentNetworkConfig = ArgumentNetworkConfig()
+    argument_steps: PositiveInt = 1200
+    least_arguments: PositiveInt = 40
+    matcher_steps: PositiveInt = 200
+    matcher_width: PositiveInt = 48
+    structure: bool = True
+    type_share: Share = 0.05
+    role_share: Share = 1
+    trust: Share = 0.5
+    scepticism: float = 3
+    unshown_threshold: Share = 0.5
 
 
 class WandbConfig(Section):
@@ -216,7 +238,14 @@ class Config(Section):
     episodes: EpisodesConfig = EpisodesConfig()
     dev: DevConfig = DevConfig()
     train: TrainConfig = TrainConfig()
+    events: EventsConfig | None = None
     wandb: WandbConfig = WandbConfig()
+
+    @model_validator(mode="after")
+    def _events_need_episodes(self) -> Self:
+        if self.events and (not self.learner.is_episodic or self.words.fine_tune):
+            raise ValueError("events need a learner that trains on episodes, and frozen words")
+        return self
 
     @model_validator(mode="after")
     def _crf_needs_fixed_types(self) -> Self:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from episodes.event_scoring import EventScores
 from episodes.scoring import Scores
 
 
@@ -15,6 +16,8 @@ class Evaluation:
     words_per_second: float
     predictions: Sequence[list[list[str]]] = field(default=(), repr=False)
     """For each episode, the BIO tags of each query sentence."""
+    events: EventScores | None = field(default=None, repr=False)
+    """For events, whose `scores` are those of their triggers."""
 
     @property
     def f1(self) -> float:
@@ -22,4 +25,5 @@ class Evaluation:
 
     def to_json(self) -> dict[str, Any]:
         counts = {"episodes": len(self.predictions)} if self.predictions else {}
-        return {**self.scores.to_json(), **counts, "overlap": self.overlap}
+        events = {"events": self.events.to_json()} if self.events else {}
+        return {**self.scores.to_json(), **counts, **events, "overlap": self.overlap}

@@ -53,6 +53,8 @@ class History:
     corpora: tuple[SeenCorpus, ...] = ()
     step: int = 0
     dev_f1: float | None = None
+    agreement: Mapping[str, float] | None = None
+    """A distilled tagger's scores against its teacher, on text that was held back."""
 
     @classmethod
     def of(cls, met: Iterable[SeenCorpus], step: int, dev_f1: float | None) -> Self:
@@ -92,7 +94,8 @@ class History:
             }
             for one in self.corpora
         ]
-        return {"corpora": corpora, "step": self.step, "dev_f1": self.dev_f1}
+        agreement = {"agreement": self.agreement} if self.agreement else {}
+        return {"corpora": corpora, "step": self.step, "dev_f1": self.dev_f1, **agreement}
 
     def tensors(self) -> dict[str, Tensor]:
         return {f"seen.{at}": torch.tensor(one.fingerprints) for at, one in enumerate(self.corpora)}
@@ -109,7 +112,7 @@ class History:
             )
             for at, one in enumerate(facts["corpora"])
         )
-        return cls(tuple(corpora), facts["step"], facts["dev_f1"])
+        return cls(tuple(corpora), facts["step"], facts["dev_f1"], facts.get("agreement"))
 
 
 def _folded(name: str) -> str:

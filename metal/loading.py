@@ -6,6 +6,8 @@ from metal.model import Model
 from metal.tagger import Tagger
 
 
-def load(path: StrPath, device: str = "auto") -> Model | Tagger:
+def load(path: StrPath, device: str = "auto", *, exact: bool = False) -> Model | Tagger:
     """`Model.load` and `Tagger.load` do the same, and refuse the other kind."""
-    return (Tagger if storage.kind_of(storage.find(path)) == "tagger" else Model).load(path, device)
+    return (Tagger if storage.kind_of(storage.find(path)) == "tagger" else Model).load(
+        path, device, exact=exact
+    )

@@ -11,31 +11,34 @@ from typing import Self
 import torch
 
 from episodes.errors import InputError, listing
+from episodes.event_scoring import EventScores
 from episodes.files import StrPath
 from episodes.ontology import Types
 from episodes.reading import Texts, as_records
-from episodes.records import Records
+from episodes.records import Record, Records
 from episodes.schemes import tags_from_spans
 from episodes.scoring import Scores
-from episodes.sentences import Episode, Sentence, Span, count_types
+from episodes.sentences import Episode, Sentence, Span, count_types, without_overlaps
 from episodes.support import as_task, read_support
 from metal import storage
-from metal.batching import by_words
+from metal.batching import WORDS_PER_BATCH, by_words
 from metal.cards import model_card
 from metal.config import Config
 from metal.devices import resolve_device
 from metal.estimate import Estimate, cross_validate
 from metal.evaluation import Evaluation
+from metal.events.learner import EventLearner
 from metal.history import History
 from metal.learners import Learner, new_learner
 from metal.network.predictor import Predictor
 from metal.network.support import Support, name_sentence
 from metal.progress import progress_bar
+from metal.selection.readings import Readings
 from metal.selection.selector import Selector
 from metal.selection.strategies import AnyStrategy
 from metal.self_training import worth_guessing
 from metal.tagger import Tagger
-from metal.words.vectors import WordVectors
+from metal.words.vectors import WordVectors, precision
 
 log = logging.getLogger(__name__)
 
@@ -48,19 +51,27 @@ class Model:
     history: History
     vectors: WordVectors
     learner: Learner
+    """In a model of events, that of their triggers."""
+    events: EventLearner | None = None
 
     def __repr__(self) -> str:
         return f"Model(learner={self.config.learner.name!r}, encoder={self.config.words.encoder!r})"
 
     @torch.no_grad()
     def adapt(
-        self, labelled: Texts = (), types: Types | None = None, *, pool: Texts | None = None
+        self,
+        labelled: Texts = (),
+        types: Types | None = None,
+        *,
+        pool: Texts | None = None,
+        tuned: bool = True,
     ) -> Tagger:
         """A tagger for `types`, by default those in the labels. Names alone are enough to start.
 
-        `pool` is unlabelled text to self-train on. Its own labels play no part.
+        `pool` is unlabelled text to self-train on. Its own labels play no part. Unless `tuned`,
+        only the meta-learned step adapts, which is quicker and a few points worse.
         """
-        known = read_support(labelled)
+        known = self._read(labelled)
         described, sentences = as_task(known, types)
         counts = count_types(sentences)
         if unseen := [name for name in described if not counts[name]]:
@@ -69,20 +80,28 @@ class Model:
         extra = (
             [] if pool is None else worth_guessing(support, as_records(pool, labels=False), known)
         )
-        adapted = self.learner.learn(support)
+        learn = self.learner.learn if tuned else self.learner.adapt
+        adapted = learn(support)
         if extra:
             found = self.tag(adapted, extra, support.types)
             guessed = [replace(one, spans=spans) for one, spans in zip(extra, found, strict=True)]
-            adapted = self.learner.learn(Support.of(sentences, described, self.vectors, guessed))
+            adapted = learn(Support.of(sentences, described, self.vectors, guessed))
         mentions = {name: counts[name] for name in described}
-        return Tagger(self.config, self.history, self.vectors, adapted, mentions)
+        events = self.events
+        extractor = (
+            events.adapt(adapted, described, sentences, self.vectors, tuned) if events else None
+        )
+        return Tagger(self.config, self.history, self.vectors, adapted, mentions, extractor)
 
-    def estimate(self, labelled: Texts, types: Types | None = None) -> Estimate:
+    def estimate(
+        self, labelled: Texts, types: Types | None = None, *, tuned: bool = True
+    ) -> Estimate:
         """The cross-validated scores of the tagger that `adapt` would make."""
-        described, sentences = as_task(read_support(labelled), types)
+        described, sentences = as_task(self._read(labelled), types)
 
-        def learn(support: list[Sentence], held: list[Sentence]) -> list[tuple[Span, ...]]:
-            return self.predict(Episode(tuple(described), tuple(support), tuple(held), described))
+        def learn(support: list[Sentence], held: list[Sentence]) -> Sequence[tuple[Span, ...]]:
+            episode = Episode(tuple(described), tuple(support), tuple(held))
+            return self.predict(described.given_to(episode), tuned=tuned)
 
         with self.vectors.holding(sentences):
             return cross_validate(sentences, tuple(described), learn)
@@ -108,58 +127,57 @@ class Model:
         self, pool: Texts, types: Types | None = None, labelled: Texts = (), *, seed: int = 0
     ) -> Selector:
         """All that can be asked about a pool: `select`, `sift`, `synthesise` and `stability`."""
-        return Selector(self.learner, self.vectors, pool, types, labelled, seed)
+        return Selector(self.config, self.learner, self.vectors, pool, types, labelled, seed)
 
-    @torch.no_grad()
-    def predict(self, episode: Episode, *, tuned: bool = True) -> list[tuple[Span, ...]]:
-        """The spans of each query sentence, after adapting to the support."""
-        support = Support.of(episode.support, episode.described, self.vectors)
-        predictor = self.learner.learn(support) if tuned else self.learner.adapt(support)
-        return self.tag(predictor, episode.query, support.types)
+    def predict(self, episode: Episode, *, tuned: bool = True) -> Sequence[tuple[Span, ...]]:
+        """The spans or events of each query sentence, after adapting to the support."""
+        return self._predict([episode], tuned)[0]
 
     @torch.no_grad()
     def tag(
-        self, predictor: Predictor, sentences: Iterable[Sentence], types: Sequence[str]
+        self, predictor: Predictor, sentences: Sequence[Sentence], types: Sequence[str]
     ) -> list[tuple[Span, ...]]:
-        return [
-            one for batch in self.vectors.batches(sentences) for one in predictor.tag(batch, types)
-        ]
+        return Readings(predictor.network, self.vectors).tag(predictor, sentences, types)
 
     def evaluate(self, episodes: Iterable[Episode], *, tuned: bool = True) -> Evaluation:
         """Unless `tuned`, only the meta-learned step adapts, which is far quicker."""
         episodes = list(episodes)
         scores, predictions, started = Scores(), [], time.perf_counter()
+        found: list[Sequence[tuple[Span, ...]]] = []
+        tally = EventScores() if self.events else None
         with progress_bar("Scoring episodes", len(episodes)) as advance:
             # Encoding many episodes together is quick; holding all of them would fill the memory.
             for group in by_words(episodes, lambda one: one.size, _WORDS_HELD):
                 with self.vectors.holding(everything_in(group)):
-                    for episode in group:
-                        found = self.predict(episode, tuned=tuned)
-                        scores.add_sentences(episode.query, found)
-                        lengths = (len(sentence.words) for sentence in episode.query)
-                        predictions.append(list(map(tags_from_spans, found, lengths)))
-                        advance(1)
+                    for part in by_words(group, lambda one: one.size, WORDS_PER_BATCH):
+                        found += self._predict(part, tuned, tally)
+                        advance(len(part))
+        for episode, spans in zip(episodes, found, strict=True):
+            scores.add_sentences(episode.query, spans)
+            lengths = map(Sentence.length, episode.query)
+            predictions.append(list(map(tags_from_spans, map(without_overlaps, spans), lengths)))
         speed = sum(one.size for one in episodes) / (time.perf_counter() - started)
         overlap = self.history.overlap(
             (name for episode in episodes for name in episode.types),
             (sentence for episode in episodes for sentence in episode.query),
         )
-        return Evaluation(scores, overlap, speed, predictions)
+        return Evaluation(scores, overlap, speed, predictions, tally)
 
     def with_inner_steps(self, steps: int) -> Self:
         """The same MAML model, taking another number of gradient steps when it adapts."""
         if steps < 0 or (steps and self.config.learner.name != "maml"):
             raise InputError(f"a {self.config.learner.name} model cannot take {steps} inner steps")
         settings = self.config.learner.model_copy(update={"steps": steps})
-        learner = copy.copy(self.learner)
-        learner.config = settings
-        return replace(
-            self, config=self.config.model_copy(update={"learner": settings}), learner=learner
-        )
+        learner, events = copy.copy(self.learner), copy.deepcopy(self.events)
+        for one in (learner, *([events.arguments] if events else ())):
+            one.config = settings
+        config = self.config.model_copy(update={"learner": settings})
+        return replace(self, config=config, learner=learner, events=events)
 
     def save(self, path: StrPath) -> None:
         tensors = {
             **self.learner.state_dict(prefix="learner."),
+            **(self.events.state_dict(prefix="events.") if self.events else {}),
             **storage.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),
         }
@@ -167,19 +185,36 @@ class Model:
         storage.save(stored, model_card(self.config, self.history), path)
 
     @classmethod
-    def load(cls, path: StrPath, device: str = "auto") -> Self:
+    def load(cls, path: StrPath, device: str = "auto", *, exact: bool = False) -> Self:
         where = resolve_device(device)
         with storage.opening(storage.find(path), "model") as stored:
             config, history = stored.config, History.restore(stored.facts, stored.tensors)
             width = len(stored.tensors["learner.network.mean"])
             learner = new_learner(config, width, len(history.seen_types))
             learner.load_state_dict(stored.part("learner."))
-            vectors = WordVectors(config.words, where, stored=stored.part("words."))
-        return cls(config, history, vectors, learner.to(where).eval())
+            vectors = WordVectors(config.words, where, precision(exact), stored.part("words."))
+            events = EventLearner.restore(config, width, stored.part("events."), where)
+        return cls(config, history, vectors, learner.to(where).eval(), events)
+
+    @torch.no_grad()
+    def _predict(
+        self, episodes: Sequence[Episode], tuned: bool, tally: EventScores | None = None
+    ) -> Sequence[Sequence[tuple[Span, ...]]]:
+        supports = [Support.of(one.support, one.described, self.vectors) for one in episodes]
+        tasks = list(zip(episodes, self.learner.learn_each(supports, tuned), strict=True))
+        if self.events:
+            return [self.events.predict(*task, self.vectors, tuned, tally) for task in tasks]
+        readings = Readings(self.learner.network, self.vectors)
+        return readings.tag_each([(own, one.query, sorted(one.types)) for one, own in tasks])
+
+    def _read(self, labelled: Texts) -> list[Record]:
+        return read_support(labelled, bool(self.events))
 
 
 def everything_in(episodes: Iterable[Episode]) -> Iterator[Sentence]:
     """All that the encoder reads for these episodes."""
     for episode in episodes:
         yield from starmap(name_sentence, episode.described.items())
+        for roles in episode.roles.values():
+            yield from starmap(name_sentence, roles.items())
         yield from (*episode.support, *episode.query)

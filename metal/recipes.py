@@ -66,8 +66,9 @@ def _anchor_corpora(data: Any, folder: Path) -> None:
         if isinstance(given, list):
             return list(map(anchored, given))
         corpus = {"path": given} if isinstance(given, str) else given
-        if isinstance(corpus, dict) and (folder / str(corpus.get("path"))).exists():
-            corpus["path"] = str(folder / corpus["path"])
+        for key in ("path", "ontology"):
+            if isinstance(corpus, dict) and (folder / str(corpus.get(key))).exists():
+                corpus[key] = str(folder / corpus[key])
         return corpus
 
     for role in ("train", "train+", "dev", "dev+", "folds"):

@@ -2,37 +2,46 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import torch
 
-from episodes.errors import InputError, listing
+from episodes.errors import InputError, check_choice, listing
+from episodes.event_scoring import EventScores
+from episodes.events import Given
 from episodes.files import StrPath
-from episodes.ontology import spellings
+from episodes.matching import spellings
 from episodes.reading import Texts, as_records
 from episodes.records import Record, Records, to_characters, to_words
 from episodes.schemes import merge_adjacent
 from episodes.scoring import Scores, checkable
-from episodes.segmentation import Passage, labelled_sentences, passages
+from episodes.segmentation import labelled_sentences
 from episodes.sentences import Span
+from episodes.support import as_task, read_support
 from metal import storage
-from metal.batching import WORDS_PER_BATCH, by_words
 from metal.cards import tagger_card
 from metal.config import Config
 from metal.devices import resolve_device
+from metal.distillation import distil
 from metal.evaluation import Evaluation
+from metal.events import saving
+from metal.events.extractor import Extractor
 from metal.history import History
 from metal.learners import new_learner
 from metal.learners.base import Fixed
 from metal.network.predictor import Predictor
+from metal.selection.candidates import candidates
+from metal.selection.pools import Pool
+from metal.selection.readings import Readings
 from metal.selection.selector import Selector
-from metal.words.vectors import WordVectors
+from metal.streaming import Part, found_in
+from metal.words.vectors import WordVectors, precision
 
 log = logging.getLogger(__name__)
 
-_CONTEXT_WORDS = 32
+_LESSON_WORDS = 400_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +52,8 @@ class Tagger:
     adapted: Predictor
     support: Mapping[str, int]
     """How many labelled mentions each type was learned from."""
+    events: Extractor | None = None
+    """In a tagger of events, where `adapted` finds their triggers."""
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -51,49 +62,80 @@ class Tagger:
     def __repr__(self) -> str:
         return f"Tagger(types={list(self.types)})"
 
-    def tag(self, texts: Texts) -> Records:
-        """One record for each text, in order. Any labels that they came with are ignored."""
-        return Records(self.stream(texts))
+    def tag(self, texts: Texts, *, given: str = "nothing") -> Records:
+        """One record for each text, in order. Any labels that they came with are ignored.
 
-    def stream(self, texts: Texts) -> Iterator[Record]:
+        But a tagger of events can be `given` their "triggers", "types" or "arguments" as well.
+        """
+        return Records(self.stream(texts, given=given))
+
+    def stream(self, texts: Texts, *, given: str = "nothing") -> Iterator[Record]:
         """As `tag`, but one record at a time, in flat memory."""
-        found: list[Span] = []
-        for items in by_words(_passages_then_record(texts), _size, WORDS_PER_BATCH):
-            predicted = iter(self._predict([item for item in items if isinstance(item, Passage)]))
-            for item in items:
-                if isinstance(item, Passage):
-                    own = (span for span in next(predicted) if span.start in item.core)
-                    found += to_characters(own, item.extents)
-                else:
-                    yield item.with_spans(_on_whole_tokens(found, item))
-                    found = []
+        check_choice("part of an event", given, Given)
+        if self.events:
+            return self.events.stream(texts, Given(given))
+        if given != Given.NOTHING:
+            raise InputError(f"only a tagger of events can be given {given}")
+        return (
+            record.with_spans(_on_whole_tokens(spans, record))
+            for record, spans in found_in(
+                as_records(texts, labels=False), self._predict, self.vectors.batch_words
+            )
+        )
 
     def select(self, pool: Texts, *, count: int | None = None, words: int | None = None) -> Records:
         """The sentences that it is least sure of, by MNLP."""
         learner = Fixed(self.config, self.adapted)
-        selector = Selector(learner, self.vectors, pool, self.types, (), 0)
+        selector = Selector(self.config, learner, self.vectors, pool, self.types, (), 0)
         return selector.select("mnlp", count, words)
+
+    def distill(self, pool: Texts, labelled: Texts = (), *, seed: int = 0) -> "Tagger":
+        """A far quicker tagger with no encoder, which learns from this one's labels on `pool`.
+
+        `labelled` are true labels, such as those that this one came from. The pool's play no part.
+        """
+        if self.events:
+            raise InputError("a tagger of events cannot be distilled")
+        known = read_support(labelled)
+        _, true = as_task(known, self.types)
+        unlabelled = Pool(candidates(as_records(pool, labels=False), known))
+        rows = unlabelled.sample(_LESSON_WORDS * unlabelled.size // unlabelled.words, seed)
+        if len(rows) < unlabelled.size:
+            log.info(
+                "Learning from %s of the %s sentences", f"{len(rows):,}", f"{unlabelled.size:,}"
+            )
+        sentences = [one.sentence for one in unlabelled.entries(rows)]
+        readings, types = Readings(self.adapted.network, self.vectors), sorted(self.types)
+        student = distil(self.config, readings, self.adapted, types, sentences, true, seed)
+        if not any(student.mentions.values()):
+            raise InputError("the tagger finds nothing in the pool, so there is nothing to learn")
+        history = replace(self.history, agreement=student.agreement.pooled.to_json())
+        return Tagger(student.config, history, student.vectors, student.predictor, student.mentions)
 
     def evaluate(self, labelled: Texts) -> Evaluation:
         """Exact-match scores on the tagger's own types."""
-        gold = [record for record in as_records(labelled) if record.spans is not None]
+        records = as_records(labelled, events=bool(self.events))
+        gold = [record for record in records if record.labels is not None]
         if not gold:
             raise InputError("no labelled records to score against")
-        labels = {span.label for record in gold for span in record.spans or ()}
+        labels = {span.label for record in gold for span in record.labels or ()}
         known = spellings(sorted(labels), self.types)
         if others := sorted(labels - known.keys()):
             log.warning("Not scored, as the tagger does not have these types: %s", listing(others))
         scores, started = Scores(), time.perf_counter()
-        for record, tagged in zip(gold, self.stream(gold), strict=True):
+        tally = EventScores() if self.events else None
+        tagged = self.events.stream(gold, tally=tally) if self.events else self.stream(gold)
+        for record, found in zip(gold, tagged, strict=True):
             truth = [
-                replace(s, label=known[s.label]) for s in record.spans or () if s.label in known
+                replace(s, label=known[s.label]) for s in record.labels or () if s.label in known
             ]
-            guess = checkable(tagged.spans or (), record.unchecked)
+            guess = checkable(found.labels or (), record.unchecked)
             scores.add([(truth, merge_adjacent(guess, record.text) if record.io else guess)])
         seconds = time.perf_counter() - started
         sentences = list(labelled_sentences(gold))
         words = sum(len(sentence.words) for sentence in sentences)
-        return Evaluation(scores, self.history.overlap(self.types, sentences), words / seconds)
+        overlap = self.history.overlap(self.types, sentences)
+        return Evaluation(scores, overlap, words / seconds, events=tally)
 
     def save(self, path: StrPath) -> None:
         tensors = {
@@ -102,12 +144,16 @@ class Tagger:
             **storage.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),
         }
-        facts = {"types": dict(self.support), **self.history.facts()}
+        facts: dict[str, Any] = {"types": dict(self.support), **self.history.facts()}
+        if self.events:
+            tensors |= storage.prefixed("events.", saving.tensors(self.events))
+            facts["events"] = saving.facts(self.events)
         card = tagger_card(self.config, self.history, self.support)
         storage.save(storage.Stored("tagger", self.config, facts, tensors), card, path)
 
     @classmethod
-    def load(cls, path: StrPath, device: str = "auto") -> Self:
+    def load(cls, path: StrPath, device: str = "auto", *, exact: bool = False) -> Self:
+        """If `exact`, the encoder reads the text to tag in float32, which is slower."""
         where = resolve_device(device)
         with storage.opening(storage.find(path), "tagger") as stored:
             config, support = stored.config, stored.facts["types"]
@@ -116,26 +162,15 @@ class Tagger:
             head = {name: part.to(where) for name, part in stored.part("head.").items()}
             adapted = learner.to(where).eval().restore(head)
             history = History.restore(stored.facts, stored.tensors)
-            vectors = WordVectors(config.words, where, stored=stored.part("words."))
-        return cls(config, history, vectors, adapted, support)
+            vectors = WordVectors(config.words, where, precision(exact), stored.part("words."))
+            tensors, facts = stored.part("events."), stored.facts.get("events", {})
+            events = saving.restore(config, facts, tensors, adapted, vectors)
+        return cls(config, history, vectors, adapted, support, events)
 
     @torch.no_grad()
-    def _predict(self, parts: list[Passage]) -> list[tuple[Span, ...]]:
-        if not parts:
-            return []
-        batch = self.vectors.batch((part.sentence for part in parts), cache=False)
+    def _predict(self, parts: Sequence[Part]) -> list[tuple[Span, ...]]:
+        batch = self.vectors.batch([passage.sentence for _, passage in parts], cache=False)
         return self.adapted.tag(batch, sorted(self.types))
-
-
-def _passages_then_record(texts: Texts) -> Iterator[Passage | Record]:
-    """A record follows its passages, so batches can cross records and still keep their order."""
-    for record in as_records(texts, labels=False):
-        yield from passages(record, labels=False, context=_CONTEXT_WORDS)
-        yield record
-
-
-def _size(item: Passage | Record) -> int:
-    return len(item.extents) if isinstance(item, Passage) else 1
 
 
 def _on_whole_tokens(spans: list[Span], record: Record) -> list[Span]:

@@ -107,7 +107,7 @@ def _is_comment(cells: list[str], columns: Columns, at_start: bool) -> bool:
 
 
 def write(records: Iterable[Record], file: TextIO, scheme: Scheme = Scheme.BIO) -> None:
-    for record in records:
+    for record in map(Record.flat, records):
         for words, spans in _sentences(record):
             cells = [re.sub(r"[\t\r\n]", " ", word) for word in words]
             if record.spans is not None:

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from episodes.errors import InputError
+from episodes.events import as_list, from_list, merged, parts
 from episodes.files import StrPath, TextFile, writing
 from episodes.formats.json_records import parse
+from episodes.ontology import Ontology, describe
 from episodes.schemes import Scheme, detect_scheme, is_outside, spans_from_tags, tags_from_spans
 from episodes.sentences import Episode, Sentence, count_types
 
@@ -22,7 +25,9 @@ def read_episodes(path: StrPath) -> list[Episode]:
     with file.located():
         try:
             episodes = [episode for value in _values(file) for episode in _episodes(value)]
-        except (KeyError, TypeError, AttributeError, IndexError):
+        except InputError:
+            raise
+        except (LookupError, TypeError, AttributeError, ValueError):
             raise InputError(
                 "not an episode: expected support, query and types, as `metal episodes` writes, "
                 "or domains of support and batch"
@@ -43,14 +48,31 @@ def write_episodes(episodes: Iterable[Episode], path: StrPath) -> None:
                 "query": _columns(episode.query, scheme),
                 "types": episode.types,
             }
+            if any(episode.descriptions.values()) or episode.roles:
+                row["ontology"] = Ontology.of(episode).to_json()
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 
 def _columns(sentences: Sequence[Sentence], scheme: Scheme) -> dict[str, Any]:
-    return {
+    columns: dict[str, Any] = {
         "word": [one.words for one in sentences],
-        "label": [tags_from_spans(one.spans, len(one.words), scheme) for one in sentences],
+        "label": [tags_from_spans(s.layers()[0].spans, len(s.words), scheme) for s in sentences],
     }
+    if any(one.events for one in sentences):
+        columns["events"] = [list(map(as_list, one.events)) for one in sentences]
+    return columns
+
+
+def _with_events(sentences: Sequence[Sentence], part: Mapping[str, Any]) -> tuple[Sentence, ...]:
+    if "events" not in part:
+        return tuple(sentences)
+    found = tuple(
+        replace(one, spans=merged(map(from_list, events)))
+        for one, events in zip(sentences, part["events"], strict=True)
+    )
+    if not all(0 <= s.start < s.end <= len(one.words) for one in found for s in parts(one.spans)):
+        raise InputError("an event lies outside the words of its sentence")
+    return found
 
 
 def _values(file: TextFile) -> Iterator[Any]:
@@ -62,7 +84,11 @@ def _values(file: TextFile) -> Iterator[Any]:
 def _episodes(value: Mapping[str, Any]) -> Iterator[Episode]:
     if "support" in value:
         support, query = (_tagged(value[part], "word", "label") for part in ("support", "query"))
-        yield _episode(support, query, _strings(value["types"]))
+        episode = _episode(support, query, _strings(value["types"]))
+        shown, asked = (_with_events(getattr(episode, n), value[n]) for n in ("support", "query"))
+        yield describe(value.get("ontology") or episode.types).given_to(
+            Episode(episode.types, shown, asked)
+        )
         return
     for domain in value.values():
         for item in domain:

@@ -36,7 +36,7 @@ def flatten(task: Mapping[str, Any]) -> dict[str, Any]:
 
 def write(records: Iterable[Record], file: TextIO) -> None:
     file.write("[")
-    for number, record in enumerate(records):
+    for number, record in enumerate(map(Record.flat, records)):
         task: dict[str, Any] = {"data": {**record.fields, "text": record.text}}
         if record.spans is not None:
             results = [_result(mention, at) for at, mention in enumerate(record.spans)]

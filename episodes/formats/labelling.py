@@ -11,6 +11,7 @@ from typing import Any
 
 from episodes import limits
 from episodes.errors import InputError
+from episodes.events import parts
 from episodes.formats.options import ReadOptions
 from episodes.records import Record, to_characters
 from episodes.schemes import Scheme, detect_scheme, is_outside, spans_from_tags, split_tag
@@ -78,22 +79,15 @@ class Labeller:
         return self._label(replace(record, io=self._scheme is Scheme.IO), spans)
 
     def with_offsets(self, record: Record, items: Iterable[Any]) -> Record:
-        quoted = [_parse_span(item) for item in items]
-        faults = [_fault(span, quote, record.text) for span, quote in quoted]
-        if any(faults):
-            # Tools that run in a browser count an emoji as two.
-            moved = _from_utf16(quoted, record.text)
-            if any(not quote or _fault(span, quote, record.text) for span, quote in moved):
-                raise InputError(next(filter(None, faults)))
-            quoted = moved
-        return self._label(record, list(dict.fromkeys(span for span, _ in quoted)))
+        return self._label(record, list(dict.fromkeys(checked_spans(items, record.text))))
 
     def checked(self, record: Record) -> Record:
         """A record that was labelled in code, held to the same rules as one from a file."""
-        for span in record.spans or ():
+        for span in parts((*(record.spans or ()), *(record.events or ()))):
             if fault := _fault(span, None, record.text):
                 raise InputError(fault)
-        return self._label(record, list(record.spans or ()))
+        record = record if record.events is None else record.with_events(record.events)
+        return record if record.spans is None else self._label(record, list(record.spans))
 
     def report(self, name: str) -> None:
         for note, count in self.notes.items():
@@ -108,6 +102,18 @@ class Labeller:
                 "overlapping spans dropped (the longer stays, or else the earlier)": lost - blank,
             }
         return labelled
+
+
+def checked_spans(items: Iterable[Any], text: str) -> list[Span]:
+    """One span for each item, in code points of the text."""
+    quoted = [_parse_span(item) for item in items]
+    faults = [_fault(span, quote, text) for span, quote in quoted]
+    if any(faults):
+        # Tools that run in a browser count an emoji as two.
+        quoted = _from_utf16(quoted, text)
+        if any(not quote or _fault(span, quote, text) for span, quote in quoted):
+            raise InputError(next(filter(None, faults)))
+    return [span for span, _ in quoted]
 
 
 def _parse_span(item: Any) -> tuple[Span, str | None]:

@@ -5,6 +5,7 @@ from html import escape
 from typing import TextIO
 
 from episodes.records import Record
+from episodes.sentences import Span
 
 _PREVIEW_RECORDS, _PREVIEW_CHARACTERS = 50, 5000
 _GOLDEN_ANGLE = 137.5
@@ -15,6 +16,8 @@ _STYLE = """<style>
   background: hsl(var(--hue) 85% 86%); box-decoration-break: clone }
 .metal mark::after { content: attr(data-label); margin-left: .5em; font-size: .72em;
   font-weight: 600; color: hsl(var(--hue) 60% 22%) }
+.metal .event { display: block; margin: .3em 0 0 1em; padding-left: .8em; font-size: .85em;
+  line-height: 2.2; border-left: 3px solid #8885 }
 </style>"""
 _PAGE_START = f"""<!doctype html>
 <meta charset="utf-8">
@@ -44,19 +47,25 @@ def preview(records: Sequence[Record]) -> str:
 
 
 def _paragraph(record: Record, hues: dict[str, int], room: int | None = None) -> str:
-    parts, room = [], room or len(record.text)
+    parts, room, record = [], room or len(record.text), record.flat()
     for text, mention in record.pieces():
         if len(text) > room:
             parts.append(f"{escape(text[:room])} …")
             break
         room -= len(text)
-        if mention is None:
-            parts.append(escape(text))
-            continue
-        hue = hues.setdefault(mention.label, round(200 + len(hues) * _GOLDEN_ANGLE) % 360)
-        title = "" if mention.score is None else f' title="score {mention.score:.2f}"'
-        label = escape(mention.label)
+        parts.append(escape(text) if mention is None else _mark(text, mention, hues))
+    # Arguments overlap, so each event gets a line of its own under the text.
+    for event in record.events or ():
+        spans = (event, *event.arguments)
+        trigger, *arguments = (_mark(record.text[s.start : s.end], s, hues) for s in spans)
         parts.append(
-            f'<mark style="--hue: {hue}" data-label="{label}"{title}>{escape(text)}</mark>'
+            f'<span class="event">{trigger}{" → " * bool(arguments)}{" ".join(arguments)}</span>'
         )
     return f'<p dir="auto">{"".join(parts)}</p>\n'
+
+
+def _mark(text: str, span: Span, hues: dict[str, int]) -> str:
+    hue = hues.setdefault(span.label, round(200 + len(hues) * _GOLDEN_ANGLE) % 360)
+    title = "" if span.score is None else f' title="score {span.score:.2f}"'
+    label = escape(span.label)
+    return f'<mark style="--hue: {hue}" data-label="{label}"{title}>{escape(text)}</mark>'

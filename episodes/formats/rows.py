@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from episodes.errors import InputError, listing, suggestion
-from episodes.formats import label_studio
+from episodes.formats import event_rows, label_studio
 from episodes.formats.labelling import Labeller
 from episodes.limits import check_record_length
 from episodes.records import Record, to_words
@@ -18,6 +18,7 @@ TEXT_NAMES = ("text", "sentence", "content", "body", "utterance", "文本", "句
 WORD_NAMES = ("tokens", "words", "token", "word", "form", "词", "字")
 TAG_NAMES = ("nertags", "tags", "labels", "nertag", "tag", "label", "ner", "bio", "iob", "标签")
 SPAN_NAMES = ("spans", "entities", "label", "labels")
+EVENT_NAMES = ("events", "eventmentions")
 
 
 def plain_name(name: object) -> str:
@@ -53,6 +54,33 @@ def record_from_row(row: Any, labeller: Labeller) -> Record:
     if not isinstance(row, Mapping):
         raise InputError(f"a record must be an object with text or tokens, not {row!r:.60}")
     fields = dict(label_studio.flatten(row) if label_studio.is_task(row) else row)
+    name = find_name(fields, EVENT_NAMES, lambda name: event_rows.are_events(fields[name]))
+    if name is None:
+        return _record(row, fields, options.tag_column, labeller)
+
+    events, is_oneie = fields.pop(name), plain_name(name) != "events"
+    entities = fields.pop(find_name(fields, ["entity_mentions"]), []) if is_oneie else []
+    is_chosen = plain_name(options.tag_column) in EVENT_NAMES
+    record = _record(row, fields, None if is_chosen else options.tag_column, labeller, is_oneie)
+    if not options.labels:
+        return record
+    if is_oneie:
+        record = event_rows.with_oneie(record, events, entities or [], labeller)
+    else:
+        record = event_rows.with_own(record, events)
+    # Output repeats the triggers as spans, which are then no labels of their own.
+    repeats = {span.label for span in record.spans or ()} <= {e.label for e in record.events or ()}
+    return record.by_events() if is_chosen or (events and repeats) else record
+
+
+def _record(
+    row: Mapping[str, Any],
+    fields: dict[str, Any],
+    tag_column: str | None,
+    labeller: Labeller,
+    counts_words: bool = False,
+) -> Record:
+    options = labeller.options
 
     def take(wanted: Sequence[str], fits: Callable[[Any], bool]) -> Any:
         name = find_name(fields, wanted, lambda name: fits(fields[name]))
@@ -63,9 +91,9 @@ def record_from_row(row: Any, labeller: Labeller) -> Record:
     text = take(chosen or TEXT_NAMES, lambda value: isinstance(value, str))
     if words is None and text is None:
         text = _missing_text(fields, chosen)
-    if options.tag_column and not find_name(fields, [options.tag_column]):
-        raise InputError(f"no column {options.tag_column!r}; {suggestion(options.tag_column, row)}")
-    chosen = [options.tag_column] if options.tag_column else []
+    if tag_column and not find_name(fields, [tag_column]):
+        raise InputError(f"no column {tag_column!r}; {suggestion(tag_column, row)}")
+    chosen = [tag_column] if tag_column else []
     tags = take(chosen or TAG_NAMES, lambda value: _is_tags(value, words, text))
     spans = take(chosen or SPAN_NAMES, _is_spans)
     # Whatever is left under the output's own names would pass for labels there.
@@ -78,7 +106,7 @@ def record_from_row(row: Any, labeller: Labeller) -> Record:
         words = text.split()
     if spans and text is None and options.labels and tags is None:
         raise InputError("spans count characters, so the record needs its text as well as words")
-    record = replace(_unlabelled(text, words, tagged=tags is not None), fields=fields)
+    record = replace(_unlabelled(text, words, counts_words or tags is not None), fields=fields)
     check_record_length(len(record.text))
     if words and record.extents is None:  # not the text's words after all
         fields |= {name: value for name, value in row.items() if value is words}

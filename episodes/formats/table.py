@@ -17,6 +17,7 @@ from episodes.files import TextFile
 from episodes.formats.labelling import Labeller
 from episodes.formats.options import ReadOptions
 from episodes.formats.rows import (
+    EVENT_NAMES,
     SPAN_NAMES,
     TAG_NAMES,
     TEXT_NAMES,
@@ -84,7 +85,7 @@ def read(file: TextFile, labeller: Labeller, table: Table) -> Iterator[Record]:
         raise InputError(f"two columns are named {max(names, key=names.count)!r}")
     guarded = set(_OWN_COLUMNS) <= set(names)
     unguard = _unguarded if guarded else str
-    lists = {*_LIST_NAMES, plain_name(labeller.options.tag_column)}
+    lists = {*_LIST_NAMES, *EVENT_NAMES, plain_name(labeller.options.tag_column)}
     for cells in _rows(file, table):
         if not any(cell.strip() for cell in cells) or tuple(cells) == table.header:
             continue
@@ -141,8 +142,10 @@ def write(records: Iterable[Record], file: TextIO) -> None:
     # The header lists the fields of every record, so the rows wait on disk until it is known.
     with TemporaryFile("w+", encoding="ascii") as waiting:
         names: dict[str, None] = {}
-        for record in records:
+        for record in map(Record.flat, records):
             row = {**record.fields, "text": record.text, "mentions": None, "spans": None}
+            if record.events is not None:
+                row["events"] = record.to_json()["events"]
             if record.spans is not None:
                 row["mentions"] = "; ".join(f"{span.text} ({span.label})" for span in record.spans)
                 row["spans"] = record.to_json()["spans"]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from itertools import starmap
 
 from rich.console import Console
 from rich.text import Text
 
 from episodes.records import Record
+from episodes.sentences import Span
 
 _COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -19,13 +21,17 @@ def inert(text: str) -> str:
 
 def show(records: Iterable[Record], console: Console) -> None:
     colours: dict[str, str] = {}
+
+    def marked(text: str, span: Span | None) -> Text:
+        if span is None:
+            return Text(inert(text))
+        colour = colours.setdefault(span.label, _COLOURS[len(colours) % len(_COLOURS)])
+        return Text.assemble(
+            (f"[{inert(text)}]", f"bold {colour}"), (f"({inert(span.label)})", colour)
+        )
+
     for record in records:
-        line = Text()
-        for text, mention in record.pieces():
-            if mention is None:
-                line.append(inert(text))
-                continue
-            colour = colours.setdefault(mention.label, _COLOURS[len(colours) % len(_COLOURS)])
-            line.append(f"[{inert(text)}]", f"bold {colour}")
-            line.append(f"({inert(mention.label)})", colour)
-        console.print(line, soft_wrap=True)
+        console.print(Text.assemble(*starmap(marked, record.flat().pieces())), soft_wrap=True)
+        for event in record.events or ():
+            spans = (marked(record.text[s.start : s.end], s) for s in (event, *event.arguments))
+            console.print("   ", *spans, soft_wrap=True)

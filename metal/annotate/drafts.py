@@ -10,6 +10,7 @@ from episodes.records import Record, Records, to_characters
 from episodes.segmentation import passages
 from episodes.sentences import Span, without_overlaps
 from episodes.words import Extent
+from metal.events.extractor import Extractor
 from metal.network.predictor import Predictor
 from metal.words.vectors import WordVectors
 
@@ -39,13 +40,21 @@ class Draft:
 
 @torch.no_grad()
 def draft(
-    records: Sequence[Record], predictor: Predictor, types: Sequence[str], vectors: WordVectors
+    records: Sequence[Record],
+    predictor: Predictor,
+    types: Sequence[str],
+    vectors: WordVectors,
+    extractor: Extractor | None = None,
 ) -> list[Draft]:
-    """A record that has spans keeps them, and the model's become candidates."""
+    """A record that has labels keeps them, and the model's become candidates."""
     parts = [list(passages(record, labels=True)) for record in records]
     if not any(parts):
-        return [Draft(record, ()) for record in records]
-    batch = vectors.batch(passage.sentence for own in parts for passage in own)
+        return [plain(record, extractor is not None) for record in records]
+    sentences = [passage.sentence for own in parts for passage in own]
+    batch, events = (
+        vectors.batch(sentences),
+        iter(extractor.extract(sentences) if extractor else ()),
+    )
     words, layout = predictor.network.read(batch), batch.layout
     likely = iter(predictor.candidates(words, layout, types, _FLOOR))
     leanings = predictor.type_logits(words, layout).log_softmax(1).clamp(min=-20).double()
@@ -54,10 +63,15 @@ def draft(
     for record, own in zip(records, parts, strict=True):
         found = [span for one in own for span in to_characters(next(likely), one.extents)]
         found.sort(key=lambda span: -(span.score or 0))
-        if record.spans is None:
+        if extractor:
+            extracted = [span for one in own for span in to_characters(next(events), one.extents)]
+            record = replace(record, spans=None).with_events(
+                extracted if record.labels is None else record.labels
+            )
+        elif record.labels is None:
             sure = (one for one in found if (one.score or 0) > predictor.network.config.threshold)
             record = record.with_spans(without_overlaps(sure))
-        taken = {(span.start, span.end) for span in record.spans or ()}
+        taken = {(span.start, span.end) for span in record.labels or ()}
         others = [span for span in found if (span.start, span.end) not in taken][:_CANDIDATES]
         extents = [extent for one in own for extent in one.extents]
         leaning = [word for _ in own for word in next(rows).tolist()]
@@ -65,7 +79,8 @@ def draft(
     return drafts
 
 
-def plain(record: Record) -> Draft:
+def plain(record: Record, of_events: bool) -> Draft:
     """A draft with no help from the model, for when it has failed."""
     words = [extent for one in passages(record, labels=True) for extent in one.extents]
-    return Draft(replace(record, spans=record.spans or ()), words)
+    empty = record.with_events(()) if of_events else record.with_spans(())
+    return Draft(empty if record.labels is None else record, words)

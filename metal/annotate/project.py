@@ -1,7 +1,5 @@
 """An annotation project: its labels on disk and, once started on a pool, the labelling loop."""
 
-import hashlib
-import json
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -12,14 +10,16 @@ from typing import Any, Self
 from uuid import uuid4
 
 from episodes.errors import InputError
+from episodes.events import Given
 from episodes.files import StrPath
-from episodes.ontology import Types, describe, spellings
+from episodes.ontology import Ontology, Types, describe, describe_roles
 from episodes.reading import Text, Texts, as_records
 from episodes.records import UNCHECKED, Record, Records
 from episodes.sentences import Span, text_key
 from episodes.support import read_support
 from metal import bundled, storage
-from metal.annotate.drafts import Draft, draft, plain
+from metal.annotate.drafts import Draft, plain
+from metal.annotate.importing import imported, with_known_roles
 from metal.annotate.store import Answer, Snapshot, Store
 from metal.annotate.workers import Adaptation, Workers
 from metal.model import Model
@@ -43,7 +43,7 @@ class Project:
         model: StrPath | None = None,
         device: str = "auto",
     ) -> None:
-        described = {} if types is None else describe(types)
+        described = Ontology({}) if types is None else describe(types)
         self._pool = [] if pool is None else list(candidates(as_records(pool, labels=False), ()))
         if pool is not None and not self._pool:
             raise InputError("the pool has no sentence to label")
@@ -79,6 +79,10 @@ class Project:
         return self._model
 
     @property
+    def is_of_events(self) -> bool:
+        return self.model.events is not None
+
+    @property
     def workers(self) -> Workers:
         """They start when first needed."""
         if self._workers is None:
@@ -108,32 +112,37 @@ class Project:
 
     def draft(self, text: Text, *, answered: bool = True) -> Draft:
         """A text with its own spans, or if `answered` those saved for it, or else the model's."""
-        [record] = as_records(text)
+        [record] = as_records(text, events=self.is_of_events)
         if len(record.text) > _LONGEST_DRAFT:
             raise InputError(f"the text is over the limit of {_LONGEST_DRAFT:,} characters")
         snapshot, adapted = self._adapted_to_the_types()
         answer = snapshot.answers.get(text_key(record.text))
-        if answer and answered and record.spans is None:
+        if answer and answered and record.labels is None:
             record = answer.record
         if adapted is None:
-            return self._in_context(plain(record))
-        predictor, types = self.workers.drafter(adapted), adapted.task.support.types
-        return self._in_context(draft([record], predictor, types, self.model.vectors)[0])
+            return self._in_context(plain(record, self.is_of_events))
+        return self._in_context(self.workers.drafts([record], adapted)[0])
+
+    def with_arguments(self, text: Text) -> Record:
+        """A text whose events have triggers and types, with the model's arguments for them."""
+        _, adapted = self._adapted_to_the_types()
+        if adapted is None or adapted.extractor is None:
+            raise InputError(self.workers.error or "this is no project of events")
+        return next(adapted.extractor.stream([text], Given.TYPES))
 
     def answer(
         self, shown: Draft, spans: Iterable[Span | tuple[int, int, str]] | None = None
     ) -> None:
-        """Accept a draft, or give its sentence these spans, in characters, in place of its own."""
-        record = shown.record.to_json()
+        """Accept a draft, or give its sentence these spans or events, in characters."""
+        record = shown.record
         if spans is not None:
-            record["spans"] = [
-                (s.start, s.end, s.label) if isinstance(s, Span) else s for s in spans
-            ]
-        record.pop("ner_tags", None)
-        self.save(next(as_records({**record, UNCHECKED: ()})))
+            given = tuple(one if isinstance(one, Span) else Span(*one) for one in spans)
+            for_checking: Any = {"events" if record.is_by_events else "spans": given}
+            record = replace(record, **for_checking)
+        self.save(next(as_records(replace(record, fields={**record.fields, UNCHECKED: ()}))))
 
     def skip(self, shown: Draft) -> None:
-        self.save(replace(shown.record, spans=None))
+        self.save(shown.record.unlabelled())
 
     def save(
         self, record: Record, request: str | None = None, shown: Iterable[int] | None = None
@@ -142,12 +151,15 @@ class Project:
 
         With `shown`, the numbers of the types that were looked for, labels are such numbers too.
         """
+        snapshot, record = (
+            self.store.snapshot(),
+            record.by_events() if self.is_of_events else record,
+        )
         if shown is not None:
-            types, seen = self.store.snapshot().types, set(shown)
-            names = {str(one.id): one.name for one in types}
-            named = (replace(one, label=names.get(one.label, "")) for one in record.spans or ())
+            types, seen = snapshot.types, set(shown)
             fields = {**record.fields, UNCHECKED: [one.name for one in types if one.id not in seen]}
-            record = replace(record, spans=record.spans and tuple(named), fields=fields)
+            record = replace(record, fields=fields).relabelled({str(t.id): t.name for t in types})
+        [record] = with_known_roles([record], snapshot.described, self.store)
         self.store.add_answers([Answer(request or uuid4().hex, record)])
         self._changed()
 
@@ -159,21 +171,30 @@ class Project:
             self._changed()
         return answer.record if answer else None
 
-    def add_type(self, name: str, description: str = "") -> None:
+    def add_type(self, name: str, description: str = "", roles: Types = ()) -> None:
         """Earlier answers say nothing about it until they are opened and accepted again."""
-        self.store.put_type(None, name, description)
+        self.store.put_type(None, name, description, describe_roles(roles))
         self._changed()
 
     def change_type(
-        self, old: str, name: str | None = None, description: str | None = None
+        self,
+        old: str,
+        name: str | None = None,
+        description: str | None = None,
+        roles: Types | None = None,
     ) -> None:
         found = next((one for one in self.store.snapshot().types if one.name == old), None)
         if found is None:
             raise InputError(f"the project has no type {old!r}")
         name = found.name if name is None else name
-        self.store.put_type(
-            found.id, name, found.description if description is None else description
-        )
+        given = found.roles if roles is None else describe_roles(roles)
+        events = (event for one in self.labelled() for event in one.events or ())
+        used = {one.label for event in events if event.label == old for one in event.arguments}
+        if used - given.keys():
+            raise InputError(f"answers use the role {min(used - given.keys())!r}, so it must stay")
+        kept = {role: text or found.roles.get(role, "") for role, text in given.items()}
+        description = found.description if description is None else description
+        self.store.put_type(found.id, name, description, kept)
         self._changed()
 
     def add_labels(self, labelled: Texts) -> int:
@@ -181,26 +202,9 @@ class Project:
 
         They count only for the types that occur in them, and those that are new are added.
         """
-        records = [one for one in read_support(labelled) if one.spans is not None]
-        if not records:
-            raise InputError("there is nothing labelled to import")
-        labels = dict.fromkeys(span.label for one in records for span in one.spans or ())
-        known = self.store.snapshot().described
-        for label in labels:
-            if label.casefold() not in map(str.casefold, known):
-                self.store.put_type(None, label, "")
-                known = self.store.snapshot().described
-        names = spellings(labels, known)
-        answered = {text_key(one.text) for one in self.labelled()}
-        answers = {}
-        for record in records:
-            if (key := text_key(record.text)) not in answered:
-                unchecked = sorted(known.keys() - set(names.values()) | record.unchecked)
-                record = replace(record, fields={**record.fields, UNCHECKED: unchecked})
-                spans = (replace(span, label=names[span.label]) for span in record.spans or ())
-                answers[key] = Answer(_digest(record), record.with_spans(spans))
+        answers = imported(read_support(labelled, self.is_of_events), self.store)
         before = len(self.labelled())
-        self.store.add_answers(answers.values())
+        self.store.add_answers(answers)
         self._changed()
         return len(self.labelled()) - before
 
@@ -220,11 +224,12 @@ class Project:
     def status(self) -> dict[str, Any]:
         snapshot, workers = self.store.snapshot(), self.workers
         labelled = snapshot.labelled
-        mentions = Counter(span.label for one in labelled for span in one.spans or ())
+        mentions = Counter(span.label for one in labelled for span in one.labels or ())
         return {
             "types": [{**vars(one), "mentions": mentions[one.name]} for one in snapshot.types],
             "labelled": len(labelled),
             "skipped": len(snapshot.answers) - len(labelled),
+            "is_of_events": self.is_of_events,
             "pool": len(self._pool),
             "encoded": len(workers.doubts),
             "is_current": workers.ranking.snapshot is snapshot,
@@ -267,9 +272,3 @@ class Project:
         is_beside = abs(other.number - own.number) == 1
         same_file = other.record.source == own.record.source
         return other.record.text if is_beside and same_file else ""
-
-
-def _digest(record: Record) -> str:
-    """An import that was undone stays undone when the same command runs again."""
-    content = json.dumps([record.text, [(s.start, s.end, s.label) for s in record.spans or ()]])
-    return hashlib.sha256(content.encode()).hexdigest()

@@ -22,6 +22,7 @@ _HISTORY_PAGE = 50
 _ENDINGS = {"label-studio": "json"}
 
 Text = Annotated[str, Body(embed=True)]
+OptionalText = Annotated[str | None, Body()]
 AnyRecord = Annotated[dict[str, Any], Body(embed=True)]
 
 
@@ -52,6 +53,10 @@ def application(project: Project) -> FastAPI:
     def draft(record: AnyRecord) -> Response:
         return reply({"draft": project.draft(record).to_json()})
 
+    @app.post("/api/arguments")
+    def arguments(record: AnyRecord) -> Response:
+        return reply({"record": project.with_arguments(record).to_json()})
+
     @app.post("/api/try")
     def try_text(text: Text) -> Response:
         return reply({"draft": project.draft(text, answered=False).to_json()})
@@ -80,12 +85,12 @@ def application(project: Project) -> FastAPI:
 
     @app.post("/api/types")
     def put_type(
-        name: Text, description: Text, old: Annotated[str | None, Body()] = None
+        name: Text, description: Text, old: OptionalText = None, roles: OptionalText = None
     ) -> Response:
         if old is None:
-            project.add_type(name, description)
+            project.add_type(name, description, roles or ())
         else:
-            project.change_type(old, name, description)
+            project.change_type(old, name, description, roles)
         return reply({})
 
     @app.post("/api/import")

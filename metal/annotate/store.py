@@ -14,7 +14,9 @@ from typing import Any
 
 from episodes import limits
 from episodes.errors import InputError
+from episodes.events import as_list, from_list
 from episodes.files import StrPath
+from episodes.ontology import Ontology
 from episodes.records import UNCHECKED, Record
 from episodes.sentences import Span, text_key
 from episodes.words import well_formed
@@ -24,13 +26,18 @@ FILE = "project.sqlite"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS types (
-    id INTEGER PRIMARY KEY, name TEXT NOT NULL, description TEXT NOT NULL, first_name TEXT NOT NULL
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    first_name TEXT NOT NULL,
+    roles TEXT NOT NULL DEFAULT '{{}}'  -- JSON: a description for each
 );
 CREATE TABLE IF NOT EXISTS answers (
     id INTEGER PRIMARY KEY,
     request TEXT NOT NULL UNIQUE,
-    record TEXT NOT NULL,   -- JSON: text, extents and fields
-    spans TEXT NOT NULL,    -- JSON: [start, end, type id] for each, or null for a skip
+    record TEXT NOT NULL,   -- JSON: text, extents, fields, and whether its labels are events
+    spans TEXT NOT NULL,    -- JSON: [start, end, type id] for each, or null for a skip;
+                            -- an event also has a list of [start, end, role]
     checked TEXT NOT NULL,  -- JSON: the ids of the types that the labeller looked for
     undone INTEGER NOT NULL DEFAULT 0
 );
@@ -45,6 +52,7 @@ class Type:
     id: int
     name: str
     description: str
+    roles: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -62,12 +70,13 @@ class Snapshot:
     answers: Mapping[str, Answer]
 
     @property
-    def described(self) -> dict[str, str]:
-        return {one.name: one.description for one in self.types}
+    def described(self) -> Ontology:
+        roles = {one.name: one.roles for one in self.types}
+        return Ontology({one.name: one.description for one in self.types}, roles)
 
     @property
     def labelled(self) -> list[Record]:
-        return [one.record for one in self.answers.values() if one.record.spans is not None]
+        return [one.record for one in self.answers.values() if one.record.labels is not None]
 
 
 class Store:
@@ -113,8 +122,8 @@ class Store:
         self._parsed, self._latest = parsed, (mark, snapshot)
         return snapshot
 
-    def add_types(self, described: Mapping[str, str]) -> None:
-        """Those that it has, or had before a renaming, only gain a description if they lack one."""
+    def add_types(self, described: Ontology) -> None:
+        """Those that it has, or had before a renaming, only gain what they lack."""
         with self._transaction() as db:
             for name, description in described.items():
                 rows = db.execute("SELECT id, first_name, name FROM types").fetchall()
@@ -122,26 +131,43 @@ class Store:
                 if known := ids.get(name.casefold()):
                     query = "UPDATE types SET description = ? WHERE id = ? AND description = ''"
                     db.execute(query, (well_formed(description), known))
+                    [own] = (one.roles for one in _types(db) if one.id == known)
+                    roles = {
+                        **own,
+                        **{k: v for k, v in described.roles[name].items() if k not in own},
+                    }
+                    db.execute(
+                        "UPDATE types SET roles = ? WHERE id = ?", (json.dumps(roles), known)
+                    )
                 else:
-                    _put_type(db, None, name, description)
+                    _put_type(db, None, name, description, described.roles[name])
 
-    def put_type(self, id: int | None, name: str, description: str) -> None:
+    def put_type(
+        self, id: int | None, name: str, description: str, roles: Mapping[str, str]
+    ) -> None:
         """Rename and describe a type, or with no `id`, add one."""
         with self._transaction() as db:
-            _put_type(db, id, name, description)
+            _put_type(db, id, name, description, roles)
 
     def add_answers(self, answers: Iterable[Answer]) -> None:
         """All or none. One whose request is there already is not saved again."""
         with self._transaction() as db:
             ids = {one.name: one.id for one in _types(db)}
             for answer in answers:
-                record, spans = answer.record, answer.record.spans
+                record, spans = answer.record, answer.record.labels
                 if strangers := {span.label for span in spans or ()} - ids.keys():
                     raise InputError(f"the project has no type {min(strangers)!r}")
                 fields = {k: v for k, v in record.fields.items() if k != UNCHECKED}
                 columns = (
-                    {"text": record.text, "extents": record.extents, "fields": fields},
-                    None if spans is None else [[s.start, s.end, ids[s.label]] for s in spans],
+                    {
+                        "text": record.text,
+                        "extents": record.extents,
+                        "fields": fields,
+                        "events": record.is_by_events,
+                    },
+                    None
+                    if spans is None
+                    else [[a, b, ids[n], *rest] for a, b, n, *rest in map(as_list, spans)],
                     [id for name, id in ids.items() if name not in record.unchecked],
                 )
                 db.execute(
@@ -182,10 +208,13 @@ class Store:
 
 
 def _types(db: sqlite3.Connection) -> list[Type]:
-    return [Type(*row) for row in db.execute("SELECT id, name, description FROM types ORDER BY id")]
+    rows = db.execute("SELECT id, name, description, roles FROM types ORDER BY id")
+    return [Type(id, name, description, json.loads(roles)) for id, name, description, roles in rows]
 
 
-def _put_type(db: sqlite3.Connection, id: int | None, name: str, description: str) -> None:
+def _put_type(
+    db: sqlite3.Connection, id: int | None, name: str, description: str, roles: Mapping[str, str]
+) -> None:
     name, description = (" ".join(well_formed(text).split()) for text in (name, description))
     others = [one for one in _types(db) if one.id != id]
     if not name:
@@ -195,9 +224,13 @@ def _put_type(db: sqlite3.Connection, id: int | None, name: str, description: st
     if len(others) >= limits.TYPES:
         raise InputError(f"a project can have at most {limits.TYPES} types")
     if id is None:
-        db.execute("INSERT INTO types VALUES (NULL, ?, ?, ?)", (name, description, name))
+        db.execute(
+            "INSERT INTO types VALUES (NULL, ?, ?, ?, ?)",
+            (name, description, name, json.dumps(roles)),
+        )
     elif not db.execute(
-        "UPDATE types SET name = ?, description = ? WHERE id = ?", (name, description, id)
+        "UPDATE types SET name = ?, description = ?, roles = ? WHERE id = ?",
+        (name, description, json.dumps(roles), id),
     ).rowcount:
         raise InputError(f"the project has no type number {id}")
 
@@ -208,7 +241,9 @@ def _parse(types: Sequence[Type], request: str, *columns: str) -> tuple[str, Ans
     record = Record(saved["text"], None, extents, saved["fields"])
     if spans is not None:
         names = {one.id: one.name for one in types}
-        record = record.with_spans(Span(start, end, names[id]) for start, end, id in spans)
+        named: list[Any] = [(start, end, names[id], *rest) for start, end, id, *rest in spans]
+        labels = [from_list(one) if len(one) > 3 else Span(*one) for one in named]
+        record = record.with_events(labels) if saved["events"] else record.with_spans(labels)
         if unchecked := [one.name for one in types if one.id not in checked]:
             record = replace(record, fields={**record.fields, UNCHECKED: unchecked})
     return text_key(record.text), Answer(request, record)

@@ -13,6 +13,7 @@ from random import Random
 
 import torch
 
+from episodes.records import Record
 from episodes.sentences import Sentence
 from episodes.splits import rare_first
 from episodes.support import as_task
@@ -20,6 +21,7 @@ from metal import progress
 from metal.annotate.drafts import Draft, draft
 from metal.annotate.store import Snapshot, Store
 from metal.batching import by_words
+from metal.events.extractor import Extractor
 from metal.model import Model
 from metal.network.predictor import Predictor
 from metal.network.support import Support
@@ -54,6 +56,7 @@ class Adaptation:
     leader: Predictor
     taken: frozenset[str]
     """The keys of the sentences that have an answer."""
+    extractor: Extractor | None
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,15 @@ class Workers:
         for thread in self._threads:
             thread.join()
 
-    def drafter(self, adapted: Adaptation) -> Predictor:
+    def drafts(self, records: Sequence[Record], adapted: Adaptation) -> list[Draft]:
+        predictor, extractor = self._drafter(adapted), adapted.extractor
+        if extractor:
+            extractor = replace(
+                extractor, triggers=replace(extractor.triggers, predictor=predictor)
+            )
+        return draft(records, predictor, adapted.task.support.types, self.model.vectors, extractor)
+
+    def _drafter(self, adapted: Adaptation) -> Predictor:
         """A tuned tagger that is a few answers behind is better than an untuned one."""
         if self._tuned and self._tuned[0].task.types == adapted.task.types:
             sizes = sorted(len(one.labelled) for one in (self._tuned[0], adapted))
@@ -178,17 +189,20 @@ class Workers:
             recent = _latest_and_sample(sentences)
             task = Round(learner, self._readings, described, recent, (), seed, _MEMBER_WORDS)
             taken = (key for one in snapshot.answers.values() for key in keys_of(one.record))
-            self.adapted = Adaptation(snapshot, sentences, task, task.leader, frozenset(taken))
+            events, vectors = self.model.events, self.model.vectors
+            extractor = (
+                events.adapt(task.leader, described, recent, vectors, False) if events else None
+            )
+            self.adapted = Adaptation(
+                snapshot, sentences, task, task.leader, frozenset(taken), extractor
+            )
         return self.adapted
 
     def _is_open(self, row: int, adapted: Adaptation) -> bool:
         return self._keys[row] not in adapted.taken
 
     def _publish(self, adapted: Adaptation, rows: list[int], shortlist: list[int]) -> None:
-        records = [self.pool[row].to_record() for row in rows]
-        drafts = draft(
-            records, self.drafter(adapted), adapted.task.support.types, self.model.vectors
-        )
+        drafts = self.drafts([self.pool[row].to_record() for row in rows], adapted)
         self.ranking = Ranking(adapted.snapshot, list(zip(rows, drafts, strict=True)), shortlist)
 
     def _catch_up(self) -> None:
@@ -204,7 +218,7 @@ class Workers:
         is_started, size = bool(self.ranking.queue), len(adapted.labelled)
         # Tuning after every answer would leave no time for the pool.
         tuned = self._tuned[0] if self._tuned else None
-        is_far_behind = self.drafter(adapted) is adapted.leader or (
+        is_far_behind = self._drafter(adapted) is adapted.leader or (
             tuned is not None and size > _TUNING_GROWTH * len(tuned.labelled)
         )
         if is_started and tuned is not adapted and is_far_behind:

@@ -30,6 +30,7 @@ for command in (
     annotation.export,
     models.adapt,
     models.tag,
+    models.distill,
     data.convert,
     data.stats,
     selection.simulate,

@@ -14,7 +14,8 @@ from episodes import (
     summarise,
     write_episodes,
 )
-from episodes.ontology import describe, spellings
+from episodes.matching import spellings
+from episodes.ontology import Ontology, describe
 from episodes.sentences import count_types
 from metal.cli import options
 from metal.cli.options import Reading, check_output, chosen_types, with_reading
@@ -48,12 +49,17 @@ def episodes(
     sentences = list(labelled_sentences(stream(source, **reading)))
     if not (present := count_types(sentences)):
         raise InputError(f"{source} has no labelled spans")
-    names = None
+    names, described = None, Ontology({})
     if asked is not None:
-        labelled_as = spellings(describe(asked), present)
-        names = [labelled_as.get(name, name) for name in describe(asked)]
+        listed = describe(asked)
+        labelled_as = spellings(listed, present)
+        own = {labelled_as.get(name, name): name for name in listed}
+        names = list(own)
+        described = Ontology(
+            {n: listed[own[n]] for n in own}, {n: listed.roles[own[n]] for n in own}
+        )
     sampler = Sampler(sentences, ways, shots, queries=queries, open=open, types=names)
-    write_episodes(sampler.episodes(count, seed), out)
+    write_episodes(map(described.given_to, sampler.episodes(count, seed)), out)
     log.info("Wrote %d %s to %s", count, sampler, out)
 
 

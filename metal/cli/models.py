@@ -2,8 +2,10 @@
 
 import json
 import logging
+import os
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -11,6 +13,7 @@ from typer import Argument, Option
 import metal
 from episodes import InputError, Record, Scheme, read_episodes, stream
 from episodes.errors import listing
+from episodes.events import Given
 from episodes.files import writing
 from episodes.support import read_support
 from metal.cli import options, output
@@ -48,7 +51,8 @@ def train(
     trained = metal.train(config, overrides or (), out=out, resume=resume, device=device)
     f1, step = trained.history.dev_f1, trained.history.step
     score = "" if f1 is None else f" (dev F1 {f1:.1f} at step {step})"
-    print(f"Saved the {type(trained).__name__.lower()} to {out}{score}")
+    if os.environ.get("RANK", "0") == "0":  # under torchrun, the first process saves
+        print(f"Saved the {type(trained).__name__.lower()} to {out}{score}")
 
 
 @with_reading
@@ -66,6 +70,7 @@ def evaluate(
     ] = None,
     inner_steps: options.InnerSteps = None,
     tuning: options.Tuning = True,
+    exact: options.Exact = False,
     as_json: options.AsJson = False,
     wandb: options.Wandb = False,
     device: options.Device = "auto",
@@ -86,7 +91,7 @@ def evaluate(
         model = model if inner_steps is None else model.with_inner_steps(inner_steps)
         result, config = model.evaluate(tasks, tuned=tuning), model.config
     else:
-        tagger = metal.Tagger.load(folder, device)
+        tagger = metal.Tagger.load(folder, device, exact=exact)
         result, config = tagger.evaluate(stream(data, **reading)), tagger.config
     if predictions is not None:
         with writing(predictions) as file:
@@ -99,6 +104,8 @@ def evaluate(
     if wandb:
         with output.tracking("evaluate", config) as tracker:
             tracker.log_scores("test", result.scores)
+            if result.events:
+                tracker.log({f"test/{k}": v for k, v in result.events.headlines.items()})
             tracker.log({"test/words_per_second": result.words_per_second})
 
 
@@ -118,6 +125,7 @@ def adapt(
     ] = None,
     estimate: Annotated[bool, Option(help="Estimate F1 by cross-validation.")] = True,
     inner_steps: options.InnerSteps = None,
+    tuning: options.Tuning = True,
     wandb: options.Wandb = False,
     device: options.Device = "auto",
     reading: Reading,
@@ -132,13 +140,13 @@ def adapt(
     base = metal.Model.load(model, device)
     base = base if inner_steps is None else base.with_inner_steps(inner_steps)
     started = time.perf_counter()
-    tagger = base.adapt(labelled, asked, pool=unlabelled)
+    tagger = base.adapt(labelled, asked, pool=unlabelled, tuned=tuning)
     seconds = time.perf_counter() - started
     tagger.save(out)
     mentions = listing(f"{name} {count}" for name, count in tagger.support.items())
     log.info("Saved the tagger to %s. Labelled mentions: %s", out, mentions)
     if estimate and labelled:
-        output.print_estimate(base.estimate(labelled, asked), tagger.support)
+        output.print_estimate(base.estimate(labelled, asked, tuned=tuning), tagger.support)
     if wandb:
         with output.tracking("adapt", tagger.config) as tracker:
             tracker.log_table("adapt/per_type", ("type", "mentions"), tagger.support.items())
@@ -153,15 +161,63 @@ def tag(
     out: options.OutOrPrint = None,
     to: options.To = None,
     to_scheme: options.ToScheme = Scheme.BIO,
+    given: Annotated[
+        Given, Option(help="How much of the input's own events to keep. Triggers get ranked types.")
+    ] = Given.NOTHING,
+    exact: options.Exact = False,
+    ray: options.Ray = None,
     device: options.Device = "auto",
     reading: Reading,
 ) -> None:
     """Find a tagger's types in text."""
-    check_output(out, source)
-    records = stream(source, **reading, labels=False)
+    if ray is not None:
+        if out in (None, "-") or to or given != Given.NOTHING:
+            raise InputError("--ray writes JSON Lines to the folder --out, with no --to or --given")
+        from metal import cluster
 
-    tagged = metal.Tagger.load(tagger, device).stream(records)
+        with cluster.connected(ray):
+            count = cluster.tag(tagger, source, str(out), device=device, exact=exact, **reading)
+        log.info("Wrote %s records to %s", f"{count:,}", out)
+        return
+    check_output(out, source)
+    records = stream(source, **reading, labels=given != Given.NOTHING)
+
+    tagged = metal.Tagger.load(tagger, device, exact=exact).stream(records, given=given)
     output.put_records(tagged if out in (None, "-") else _counted(tagged), out, to, to_scheme)
+
+
+@with_reading
+def distill(
+    tagger: Annotated[str, Argument(metavar="TAGGER", help="The teacher.")],
+    pool: Annotated[str, Argument(metavar="POOL", help="Text like that which it will tag.")],
+    *,
+    out: Annotated[str, Option(metavar="TAGGER", help="The folder to write.")],
+    labelled: Annotated[
+        str | None, Option(metavar="FILE", help="True labels, such as the teacher's support.")
+    ] = None,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+    device: options.Device = "auto",
+    reading: Reading,
+) -> None:
+    """Make a far quicker tagger, which needs no encoder and no download."""
+    texts, known = stream(pool, **reading, labels=False), stream(labelled) if labelled else ()
+    from metal.storage import check_destination
+
+    check_destination(out, "tagger")
+    if Path(out).resolve() == Path(tagger).resolve():
+        raise InputError(f"{out} is the teacher, which writing would destroy; choose another name")
+    student = metal.Tagger.load(tagger, device).distill(texts, known, seed=seed)
+    student.save(out)
+    log.info("Saved the tagger to %s", out)
+    agreement = student.history.agreement or {}
+    if as_json:
+        output.print_json(agreement)
+    else:
+        print(
+            "Agreement with the teacher on {gold:,} held-back mentions: F1 {f1:.1f}, "
+            "precision {precision:.1f}, recall {recall:.1f}".format_map(agreement)
+        )
 
 
 def cache(

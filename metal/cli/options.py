@@ -31,9 +31,7 @@ OutOrPrint = Annotated[
 InnerSteps = Annotated[
     int | None, Option(min=0, help="Override the number of a MAML model's steps.")
 ]
-Tuning = Annotated[
-    bool, Option(help="Take gradient steps after the closed-form head, as `adapt` does.")
-]
+Tuning = Annotated[bool, Option(help="Take gradient steps after the closed-form head.")]
 To = Annotated[
     OutputFormat | None, Option(help="Output format. By default, from the ending of --out.")
 ]
@@ -54,6 +52,13 @@ Ontology = Annotated[
     str | None, Option(metavar="FILE", help="YAML or JSON: the types, with descriptions.")
 ]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Exact = Annotated[
+    bool, Option("--exact", help="Tag in float32, and not in the quicker int8 or float16.")
+]
+Ray = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Share a folder's files out on Ray: local, auto or a cluster."),
+]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Wandb = Annotated[bool, Option("--wandb", help="Log the numbers to Weights & Biases.")]

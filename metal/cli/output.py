@@ -59,6 +59,9 @@ def print_evaluation(result: "Evaluation") -> None:
             for name, one in scores.per_type.items()
         ),
     )
+    if result.events:
+        named = result.events.headlines.items()
+        print_table(("events", "score"), ((name.replace("_", " "), one) for name, one in named))
     pooled, (low, high) = scores.pooled, scores.f1_interval
     print(
         f"F1 {pooled.f1:.1f} (95% interval {low:.1f} to {high:.1f}), "

@@ -1,7 +1,7 @@
 """Commands that choose sentences to label, and compare ways of doing so."""
 
 import logging
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -37,6 +37,7 @@ def select(
     seed: options.Seed = 0,
     out: options.OutOrPrint = None,
     to: options.To = None,
+    ray: options.Ray = None,
     device: options.Device = "auto",
     reading: Reading,
 ) -> None:
@@ -46,6 +47,22 @@ def select(
     check_output(out, pool, labelled, ontology)
     asked, records = chosen_types(types, ontology), stream(pool, **reading, labels=False)
     known = () if labelled is None else stream(labelled)
+    if ray is not None:
+        if rate is not None or synthesise or strategy != "bald":
+            raise InputError("--ray runs `bald` on a pool, with no --rate or --synthesise")
+        from metal import cluster
+
+        with cluster.connected(ray):
+            budget: dict[str, Any] = {
+                "count": count,
+                "words": words,
+                "seed": seed,
+                "device": device,
+            }
+            output.put_records(
+                cluster.select(model, pool, asked, known, **budget, **reading), out, to
+            )
+        return
 
     selector = metal.Model.load(model, device).selector(records, asked, known, seed=seed)
     if rate is not None:

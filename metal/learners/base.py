@@ -1,7 +1,7 @@
 """What all learners have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from torch import Tensor, nn
 
@@ -26,6 +26,9 @@ class Learner(nn.Module, ABC):
     def learn(self, support: Support) -> Predictor:
         """The best that it can make of a support set of any size."""
         return self.adapt(support)
+
+    def learn_each(self, supports: Sequence[Support], tuned: bool) -> list[Predictor]:
+        return list(map(self.learn if tuned else self.adapt, supports))
 
     @abstractmethod
     def restore(self, tensors: Mapping[str, Tensor]) -> Predictor:

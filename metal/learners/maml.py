@@ -22,7 +22,7 @@ _FOLDS = 3
 _HEAD_SCALE = 0.15
 _MODULES = {
     "characters": ("characters.", "from_characters."),
-    "context": ("from_vectors.", "context.", "prior."),
+    "context": ("from_vectors.", "focus.", "context.", "prior."),
     "decoder": ("decoder.", "mixer."),
     "metric": ("metric.",),
     "head": (),

@@ -1,6 +1,6 @@
 """Prototypical networks (Snell et al. 2017): a task is learned in closed form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from torch import Tensor
 
@@ -8,6 +8,7 @@ from metal.config import Config
 from metal.learners.base import Learner
 from metal.learners.tuning import tuned
 from metal.network.head import Head
+from metal.network.predictor import Predictor
 from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 
@@ -26,9 +27,22 @@ class Prototypical(Learner):
         return Adapted(self.network, support.within(HEAD_WORDS).fit(self.network, mask))
 
     def learn(self, support: Support) -> Adapted:
-        if self.tuning.steps and len(support) > 1 and self.needs_tuning(support):
+        if self._tunes(support):
             return tuned(self.network, support, self.tuning)
         return self.adapt(support)
+
+    def learn_each(self, supports: Sequence[Support], tuned: bool) -> list[Predictor]:
+        """Small supports are read together, which is quicker."""
+        is_large = any(one.size > HEAD_WORDS or (tuned and self._tunes(one)) for one in supports)
+        if is_large or self.config.name == "maml":
+            return super().learn_each(supports, tuned)
+        words = self.network.read(Support.together(supports))
+        parts = words.split([sum(map(len, one.words)) for one in supports])
+        heads = (one.fit(self.network, words=own) for one, own in zip(supports, parts, strict=True))
+        return [Adapted(self.network, head) for head in heads]
+
+    def _tunes(self, support: Support) -> bool:
+        return bool(self.tuning.steps) and len(support) > 1 and self.needs_tuning(support)
 
     def needs_tuning(self, support: Support) -> bool:
         return support.mentions >= self.tuning.least_mentions

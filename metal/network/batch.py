@@ -1,9 +1,10 @@
 """Sentences as tensors. Words lie end to end, so no work is spent on padding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ import torch
 from torch import Tensor
 
 from episodes.sentences import Span
+from episodes.words import Extent
 
 LETTER_BUCKETS = 2048
 _LETTERS_PER_WORD = 12
@@ -36,7 +38,9 @@ class Layout:
     @cached_property
     def sentence(self) -> Tensor:
         """[words] The sentence that each word is in."""
-        return torch.repeat_interleave(torch.tensor(self.lengths, device=self.device))
+        return torch.from_numpy(np.repeat(np.arange(len(self.lengths)), self.lengths)).to(
+            self.device
+        )
 
     @cached_property
     def starts(self) -> Tensor:
@@ -68,7 +72,7 @@ class Layout:
         return self.step * len(self.lengths) + self.sentence
 
     def reduce(self, values: Tensor, how: str) -> Tensor:
-        """[sentences, ...] from [words, ...], by "sum", "amax" or "amin"."""
+        """[sentences, ...] from [words, ...], by "sum", "mean", "amax" or "amin"."""
         blank = values.new_zeros(len(self.lengths), *values.shape[1:])
         places = self.sentence.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
         return blank.scatter_reduce(0, places, values, how, include_self=False)
@@ -82,21 +86,25 @@ class Layout:
         return values.flatten(0, 1).index_select(0, self._cells)
 
     @cached_property
-    def _by_time(self) -> tuple[Tensor, list[int]]:
-        """Word numbers in the order that a recurrent layer reads them, and each step's count."""
+    def _by_time(self) -> tuple[Tensor, Tensor, list[int]]:
+        """The order that a recurrent layer reads words in, its inverse, and each step's count."""
         lengths = np.array(self.lengths)
         rank = np.argsort(np.argsort(-lengths, kind="stable"))
         step = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
-        order = np.lexsort((np.repeat(rank, lengths), step))
-        return torch.from_numpy(order).to(self.device), np.bincount(step).tolist()
+        sizes = np.bincount(step)
+        places = (sizes.cumsum() - sizes)[step] + np.repeat(rank, lengths)
+        order = np.empty_like(places)
+        order[places] = np.arange(len(places))
+        there, back = (torch.from_numpy(one).to(self.device) for one in (order, places))
+        return there, back, sizes.tolist()
 
     def in_steps(self, values: Tensor) -> list[Tensor]:
         """The values of all first words, of all second words and so on, longest sentence first."""
-        order, sizes = self._by_time
+        order, _, sizes = self._by_time
         return list(values.index_select(0, order).split(sizes))
 
     def from_steps(self, steps: list[Tensor]) -> Tensor:
-        return torch.cat(steps).index_select(0, self._by_time[0].argsort())
+        return torch.cat(steps).index_select(0, self._by_time[1])
 
     def previous(self, values: Tensor) -> Tensor:
         """[words, width] Each word's left neighbour, or zeros at the start of a sentence."""
@@ -107,7 +115,19 @@ class Layout:
 
     def windows(self, values: Tensor) -> Tensor:
         """[words, 3 * width] A linear layer over these is a convolution of width 3."""
-        return torch.cat([self.previous(values), values, self.following(values)], 1)
+        rows = torch.cat([values, values.new_zeros(1, values.shape[1])])
+        return rows.index_select(0, self._neighbours).view(len(values), -1)
+
+    @cached_property
+    def _neighbours(self) -> Tensor:
+        """Of each word: the previous, itself and the next. One past the last stands for none."""
+        at = torch.arange(count := len(self.sentence), device=self.device)
+        sides = [
+            (at - 1).masked_fill(self.first, count),
+            at,
+            (at + 1).masked_fill(self.last, count),
+        ]
+        return torch.stack(sides, 1).flatten()
 
 
 @dataclass(frozen=True)
@@ -116,19 +136,29 @@ class Batch:
     letters: Tensor  # [distinct words, letters], 0 for padding
     spelling: Tensor  # [words], rows of `letters`
     layout: Layout
+    foci: Sequence[Extent]  # each sentence's trigger, for a network that finds arguments
 
     @classmethod
     def of(
-        cls, sentences: Sequence[Sequence[str]], vectors: Sequence[Tensor], device: torch.device
+        cls,
+        sentences: Sequence[Sequence[str]],
+        vectors: Sequence[Tensor] | Callable[[list[list[str]]], Tensor],
+        foci: Sequence[Extent],
+        device: torch.device,
     ) -> Self:
-        rows: dict[str, int] = {}
-        spelling = [rows.setdefault(word, len(rows)) for words in sentences for word in words]
+        """`vectors` are each sentence's, or a table to look each distinct word up in."""
+        words = list(chain.from_iterable(sentences))
+        rows = dict(zip(dict.fromkeys(words), count()))
+        spelling = torch.from_numpy(np.fromiter(map(rows.get, words), np.int64)).to(device)
         letters = np.frombuffer(b"".join(map(_letters, rows)), np.int16).reshape(len(rows), -1)
         return cls(
-            torch.cat(list(vectors)).to(device),
+            vectors([list(rows)])[spelling]
+            if callable(vectors)
+            else torch.cat(list(vectors)).to(device),
             torch.tensor(letters, dtype=torch.long, device=device),
-            torch.tensor(spelling, device=device),
+            spelling,
             Layout(tuple(map(len, sentences)), device),
+            foci,
         )
 
 

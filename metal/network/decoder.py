@@ -29,6 +29,7 @@ class Decoder(nn.Module):
         scores: Tensor = self.output(run_lstm(self.lstm, fed, layout)) + logits
         return (scores + self.bars[layout.last.long(), previous]).log_softmax(1)
 
+    @torch.no_grad()
     def search(self, inputs: Tensor, logits: Tensor, layout: Layout) -> Tensor:
         """[words, previous position, position] P(previous, position | the words so far).
 
@@ -36,28 +37,32 @@ class Decoder(nn.Module):
         carries the LSTM's state on, and all the ways add up to its probability.
         """
         width = self.lstm.hidden_size
-        from_fed, from_hidden, *biases = self.lstm.parameters()
-        from_input, from_previous = from_fed.split([width, POSITIONS], 1)
-        bias = biases[0] + biases[1]
-        gate_inputs = functional.linear(self.narrow(inputs).tanh(), from_input, bias)
-        local = logits[:, None] + self.bars[layout.last.long()]
+        # tanh(x) = 2 sigmoid(2x) - 1, which lets one quick call serve all four gates.
+        doubling = inputs.new_tensor([1, 1, 2, 1]).repeat_interleave(width)[:, None]
+        from_fed, recurrent, *biases = self.lstm.parameters()
+        from_input, from_previous = (from_fed * doubling).split([width, POSITIONS], 1)
+        from_hidden = recurrent * doubling
+        bias = (from_previous + (biases[0] + biases[1])[:, None] * doubling).T[:, :, None]
+        # Sentences are the last dimension, along which a CPU's vector instructions run.
+        narrow = layout.in_steps(self.narrow(inputs).tanh())
+        local = logits[:, None] + self.output.bias + self.bars[layout.last.long()]
 
-        hidden = cell = inputs.new_zeros(len(layout.lengths), POSITIONS, width)
-        reached = inputs.new_zeros(len(layout.lengths), POSITIONS)
-        reached[:, Position.OUTSIDE] = 1
+        hidden = cell = inputs.new_zeros(POSITIONS, width, len(layout.lengths))
+        reached = inputs.new_zeros(POSITIONS, 1, len(layout.lengths))
+        reached[Position.OUTSIDE] = 1
         steps = []
-        for gate_input, scores in zip(
-            layout.in_steps(gate_inputs), layout.in_steps(local), strict=True
-        ):
+        for own, scores in zip(narrow, layout.in_steps(local), strict=True):
             alive = len(scores)
-            gates = hidden[:alive] @ from_hidden.T + gate_input[:, None] + from_previous.T
-            admit, keep, _, emit = gates.sigmoid().chunk(4, 2)
-            cell = keep * cell[:alive] + admit * gates[..., 2 * width : 3 * width].tanh()
-            hidden = emit * cell.tanh()
-            joint = reached[:alive, :, None] * (self.output(hidden) + scores).softmax(2)
-            steps.append(joint)
-            best = joint.argmax(1)[..., None].expand_as(hidden)
-            hidden, cell, reached = hidden.gather(1, best), cell.gather(1, best), joint.sum(1)
+            gates = (from_hidden @ hidden[..., :alive]).add_(from_input @ own.T).add_(bias)
+            admit, keep, fresh, emit = gates.sigmoid_().chunk(4, 1)
+            cell = (keep * cell[..., :alive]).addcmul_(admit, fresh, value=2).sub_(admit)
+            hidden = cell.tanh().mul_(emit)
+            moves = (self.output.weight @ hidden).add_(scores.permute(1, 2, 0)).softmax(1)
+            joint = moves.mul_(reached[..., :alive])
+            steps.append(joint.permute(2, 0, 1))
+            best = joint.max(0).indices[:, None].expand_as(hidden)
+            hidden, cell = hidden.gather(0, best), cell.gather(0, best)
+            reached = joint.sum(0)[:, None]
         return layout.from_steps(steps)
 
 

@@ -68,7 +68,13 @@ class Metric(nn.Module):
     def forward(self, vectors: Tensor, states: Tensor) -> Tensor:
         """[words, metric]"""
         learned = _unit(self.project(states)) * self.log_share.exp()
-        return torch.cat([_unit(vectors * self.log_scale.exp()), learned], 1)
+        if torch.is_grad_enabled():
+            return torch.cat([_unit(vectors * self.log_scale.exp()), learned], 1)
+        # The same in place, since most of the time goes on making tensors as wide as these.
+        points = torch.cat([vectors, learned], 1)
+        frozen = points[:, : vectors.shape[1]].mul_(self.log_scale.exp())
+        frozen.div_(frozen.norm(dim=1, keepdim=True).clamp_(min=1e-6))
+        return points
 
     def fit(
         self,

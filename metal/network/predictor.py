@@ -1,7 +1,9 @@
 """What every learner makes of a task, and all that taggers and strategies ask of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -55,6 +57,12 @@ class Predictor(ABC):
     def tensors(self) -> dict[str, Tensor]:
         """What it knows of its task, beside the network's weights."""
         return {}
+
+    def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
+        """The same task on a twin of its network."""
+        twin = copy(self)
+        vars(twin)["network"] = self.network.with_weights(weights)
+        return twin
 
     def tag(self, batch: Batch, types: Sequence[str]) -> list[tuple[Span, ...]]:
         return self.decode(self.network.read(batch), batch.layout, types)

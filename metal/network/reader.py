@@ -1,7 +1,7 @@
 """From a batch of words to one state for each. Every kind of tagger starts with this."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +12,7 @@ from torch.nn import functional
 from metal.config import NetworkConfig
 from metal.network.batch import Batch, Position
 from metal.network.convolutions import CharacterCNN, WordCNN
+from metal.network.focus import Focus
 from metal.network.layers import dropout, silence
 from metal.network.recurrent import CharacterLSTM, WordLSTM
 
@@ -26,6 +27,9 @@ class Reading:
     states: Tensor  # [words, width]
     points: Tensor  # [words, point width], where likeness is a dot product
     prior: Tensor  # [words, positions], logits
+
+    def split(self, sizes: Sequence[int]) -> list["Reading"]:
+        return list(map(Reading, *(one.split(sizes) for one in vars(self).values())))
 
 
 class Reader(nn.Module):
@@ -43,6 +47,7 @@ class Reader(nn.Module):
         self.context = _WORD_LEVELS[config.context](config)
         self.prior = nn.Linear(config.width, len(Position))
         self.point_width = config.width
+        self.focus = Focus(vector_width, config) if config.focus_width else None
         if "characters" in config.without:
             silence(self.from_characters)
 
@@ -60,7 +65,7 @@ class Reader(nn.Module):
     def reads_like(self, other: "Reader") -> bool:
         """Whether the two share the weights that `read` uses, so that one reading serves both."""
         pairs = zip(self.named_parameters(), other.parameters(), strict=True)
-        return all(
+        return self is other or all(
             mine is theirs or name.startswith(("mixer.", "decoder."))
             for (name, mine), theirs in pairs
         )
@@ -72,9 +77,10 @@ class Reader(nn.Module):
             kept = torch.rand_like(from_vectors[:, :1]) >= self.config.word_dropout
             from_vectors = from_vectors * kept
         spellings = self.from_characters(self.characters(batch.letters))
-        states = self.context(
-            from_vectors + spellings.index_select(0, batch.spelling), batch.layout
-        )
+        states = from_vectors + spellings.index_select(0, batch.spelling)
+        if self.focus:
+            states = states + self.focus(vectors, batch)
+        states = self.context(states, batch.layout)
         states = functional.layer_norm(states, states.shape[1:])
         states = dropout(states, self.config.dropout, self.training)
         return Reading(states, self.place(vectors, states), self.prior(states))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import torch
@@ -12,9 +13,9 @@ from torch.nn import functional
 
 from episodes.sentences import Sentence, Span
 from episodes.splits import rare_first, stratified_folds
-from episodes.words import find_words
+from episodes.words import Extent, find_words
 from metal.batching import by_words
-from metal.network.batch import Batch, Labels
+from metal.network.batch import Batch, Labels, Layout
 from metal.network.head import Head
 from metal.network.predictor import Predictor
 from metal.network.reader import Reading
@@ -42,6 +43,7 @@ class Support:
     name_lengths: tuple[int, ...]  # the words of each name, which its description follows
     words: Sequence[Words]
     vectors: Sequence[Tensor]
+    foci: Sequence[Extent]
     spans: Sequence[tuple[Span, ...]]
     weights: Tensor  # [sentences], how much each counts
     partial: Tensor  # [sentences], true where a word outside the spans need not be O
@@ -60,7 +62,8 @@ class Support:
         """
         # A fixed order, so that folds and gradient steps do not depend on the order given.
         types = dict(sorted(types.items()))
-        sentences = sorted((one.keeping(types) for one in sentences), key=lambda one: one.words)
+        flat = (layer for one in sentences for layer in one.keeping(types).layers())
+        sentences = sorted(flat, key=lambda one: (one.words, one.focus))
         shares = [1.0] * len(sentences) + [_GUESS_WEIGHT] * len(guessed)
         sentences = [*sentences, *guessed]
         names = [name_sentence(name, description) for name, description in types.items()]
@@ -69,7 +72,10 @@ class Support:
         weights = torch.tensor(shares, device=source.device)
         lengths = tuple(len(name_sentence(name).words) for name in types)
         partial = weights.new_tensor([bool(one.unchecked) for one in sentences], dtype=torch.bool)
-        return cls(tuple(types), lengths, words, source.lookup(words), spans, weights, partial)
+        foci = [one.focus for one in (*names, *sentences)]
+        return cls(
+            tuple(types), lengths, words, source.lookup(words), foci, spans, weights, partial
+        )
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -80,16 +86,26 @@ class Support:
 
     @cached_property
     def batch(self) -> Batch:
-        return Batch.of(self.words, self.vectors, self.device)
+        return Batch.of(self.words, self.vectors, self.foci, self.device)
+
+    @staticmethod
+    def together(supports: Sequence["Support"]) -> Batch:
+        columns = zip(*((one.words, one.vectors, one.foci) for one in supports), strict=True)
+        words, vectors, foci = (list(chain.from_iterable(one)) for one in columns)
+        return Batch.of(words, vectors, foci, supports[0].device)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(tuple(map(len, self.words)), self.device)
 
     @cached_property
     def labels(self) -> Labels:
-        return Labels.of([*[()] * len(self.types), *self.spans], self.types, self.batch.layout)
+        return Labels.of([*[()] * len(self.types), *self.spans], self.types, self.layout)
 
     @cached_property
     def _name_extents(self) -> tuple[Tensor, Tensor]:
         """Starts and ends of the bare names, and then of the names with their descriptions."""
-        layout, count = self.batch.layout, len(self.types)
+        layout, count = self.layout, len(self.types)
         starts = layout.starts[:count].repeat(2)
         return starts, starts + starts.new_tensor([*self.name_lengths, *layout.lengths[:count]])
 
@@ -127,6 +143,7 @@ class Support:
             self,
             words=[self.words[row] for row in rows],
             vectors=[self.vectors[row] for row in rows],
+            foci=[self.foci[row] for row in rows],
             spans=[self.spans[at] for at in sentences],
             weights=self.weights[sentences],
             partial=self.partial[sentences],
@@ -137,11 +154,11 @@ class Support:
         weights = self.weights if among is None else self.weights * among
         rows = torch.stack([weights * ~self.partial, weights])
         rows = functional.pad(rows, (len(self.types), 0))
-        return rows[(self.labels.types >= 0).long(), self.batch.layout.sentence]
+        return rows[(self.labels.types >= 0).long(), self.layout.sentence]
 
     def loss(self, predictor: Predictor) -> Tensor:
         words = predictor.network.read(self.batch)
-        return predictor.loss(words, self.labels, self.batch.layout, self.word_weights())
+        return predictor.loss(words, self.labels, self.layout, self.word_weights())
 
     def fit(
         self,
@@ -153,9 +170,9 @@ class Support:
         """The closed-form head. Pass `words` if `network` has read this support already."""
         words = words or network.read(self.batch)
         starts, ends = self._name_extents
-        points = words.points[: sum(self.batch.layout.lengths[: len(self.types)])]
+        points = words.points[: sum(self.layout.lengths[: len(self.types)])]
         name, whole = span_means(points, starts, ends).chunk(2)
         names = name.lerp(whole, network.metric.description_logit.sigmoid())
         return network.metric.fit(
-            words, self.labels, self.batch.layout, names, self.word_weights(among), mask
+            words, self.labels, self.layout, names, self.word_weights(among), mask
         )

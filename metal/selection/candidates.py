@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 
 from episodes.records import Record
 from episodes.segmentation import passages
@@ -30,13 +31,18 @@ class Candidate:
 
 def candidates(pool: Iterable[Record], known: Iterable[Record]) -> Iterator[Candidate]:
     """Each sentence once, and none of `known`, letter case and spacing aside."""
-    taken = {key for record in known for key in keys_of(record)}
+    # Digests, so that a large pool's text need not stay in memory.
+    taken = {_digest(key) for record in known for key in keys_of(record)}
     for number, record in enumerate(pool):
         for passage in passages(record, labels=False):
-            if (key := passage.sentence.key) not in taken:
+            if (key := _digest(passage.sentence.key)) not in taken:
                 taken.add(key)
                 start, end = passage.extents[0][0], passage.extents[-1][1]
                 yield Candidate(passage.sentence, record, number, start, end)
+
+
+def _digest(key: str) -> bytes:
+    return blake2b(key.encode(errors="surrogatepass"), digest_size=12).digest()
 
 
 def keys_of(record: Record) -> Iterator[str]:

@@ -15,6 +15,7 @@ from metal.selection.scores import nearest
 from metal.selection.views import Score, views
 
 TARGET_WORDS = 2000
+_CLOSE = 0.6
 _SIEVE_SAMPLE, _WORDS_PER_SIEVED_SENTENCE = 1000, 6
 
 Choice = Callable[[Round, Sequence[int], Score, Basket], None]
@@ -110,10 +111,16 @@ class _Targets:
             nearest(points, task.known),
         )
         weights, points, owners, covered = (column.cpu() for column in columns)
-        return cls(weights, points, owners, covered, scores)
+        return cls(weights, points, owners, _likeness(covered), scores)
 
 
 def _by_sentence(cosines: Tensor, sentence: Tensor, count: int) -> Tensor:
     """[sentences, targets] from [words, targets]: a sentence is as like as its likest word."""
     likeness = cosines.new_zeros(count, cosines.shape[1])
-    return likeness.scatter_reduce_(0, sentence[:, None].expand_as(cosines), cosines, "amax")
+    places = sentence[:, None].expand_as(cosines)
+    return _likeness(likeness.scatter_reduce_(0, places, cosines, "amax"))
+
+
+def _likeness(cosines: Tensor) -> Tensor:
+    """A faint likeness teaches next to nothing, and a close one as much as the word itself."""
+    return (cosines / _CLOSE).clamp_(0, 1).square_()

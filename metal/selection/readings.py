@@ -1,15 +1,16 @@
 """What a network makes of sentences before it knows the task, kept from round to round."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import torch
 from torch import Tensor
 
 from episodes.sentences import Sentence, Span
-from metal.batching import WORDS_PER_BATCH, by_words
+from metal.batching import by_words
 from metal.network.batch import Layout
-from metal.network.predictor import Predictor
+from metal.network.predictor import LSTMPredictor, Predictor
 from metal.network.reader import Reader, Reading
+from metal.network.together import tag_together
 from metal.words.vectors import Words, WordVectors
 
 
@@ -44,20 +45,37 @@ class Readings:
         return Layout(tuple(map(Sentence.length, sentences)), self.vectors.device)
 
     def tag(
-        self, predictor: Predictor, sentences: Sequence[Sentence], types: Sequence[str]
+        self,
+        predictor: Predictor,
+        sentences: Sequence[Sentence],
+        types: Sequence[str],
+        advance: Callable[[int], None] = lambda _: None,
     ) -> list[tuple[Span, ...]]:
         found: dict[int, tuple[Span, ...]] = {}
-        for rows in by_length(sentences, range(len(sentences))):
+        for rows in self.by_length(sentences, range(len(sentences))):
             part = [sentences[row] for row in rows]
             spans = predictor.decode(self.read(predictor.network, part), self.layout(part), types)
             found.update(zip(rows, spans, strict=True))
+            advance(len(rows))
         return [found[row] for row in range(len(sentences))]
 
+    def tag_each(
+        self, tasks: Sequence[tuple[Predictor, Sequence[Sentence], Sequence[str]]]
+    ) -> list[list[tuple[Span, ...]]]:
+        """Small tasks that share its network are tagged in one batch."""
+        shared = [
+            (predictor, types, self.layout(own))
+            for predictor, own, types in tasks
+            if isinstance(predictor, LSTMPredictor) and predictor.network is self._network and own
+        ]
+        if not 1 < len(shared) == len(tasks):
+            return [self.tag(*task) for task in tasks]
+        return tag_together(self.vectors.batch([s for _, own, _ in tasks for s in own]), shared)
 
-def by_length(sentences: Sequence[Sentence], rows: Iterable[int]) -> Iterator[list[int]]:
-    """Batches of these rows. The decoder takes as many steps as a batch's longest sentence."""
+    def by_length(self, sentences: Sequence[Sentence], rows: Iterable[int]) -> Iterator[list[int]]:
+        """Batches of these rows. The decoder takes as many steps as a batch's longest sentence."""
 
-    def length(row: int) -> int:
-        return sentences[row].length()
+        def length(row: int) -> int:
+            return sentences[row].length()
 
-    return by_words(sorted(rows, key=length), length, WORDS_PER_BATCH)
+        return by_words(sorted(rows, key=length), length, self.vectors.batch_words)

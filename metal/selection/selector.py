@@ -14,19 +14,24 @@ from episodes.records import Record, Records
 from episodes.sentences import Sentence
 from episodes.support import as_task, read_support
 from metal.batching import by_words
+from metal.config import Config
 from metal.learners import Learner
 from metal.selection.basket import DEFAULT_COUNT, check_budget
-from metal.selection.candidates import Candidate, candidates
-from metal.selection.choice import sentence_scores
+from metal.selection.candidates import candidates
+from metal.selection.cheap_pass import least_sure
+from metal.selection.choice import ranked, sentence_scores
 from metal.selection.gate import Gate
+from metal.selection.measures import doubt
+from metal.selection.pools import LARGE, Entry, Pool
 from metal.selection.readings import Readings
 from metal.selection.rounds import Round
 from metal.selection.stopping import Stability, stability
-from metal.selection.strategies import AnyStrategy, as_strategy
+from metal.selection.strategies import CHOICE_PER_PICK, SHORTLIST, AnyStrategy, as_strategy
 from metal.selection.synthesis import swapped
 from metal.words.vectors import WordVectors
 
 _STREAM_WORDS = 500
+_SAMPLE = 2000
 _SOURCES, _SYNTHETIC = 500, 200
 
 
@@ -34,6 +39,7 @@ _SOURCES, _SYNTHETIC = 500, 200
 class Selector:
     """One model, one task and one pool, which is read once."""
 
+    config: Config
     learner: Learner
     vectors: WordVectors
     pool: Texts
@@ -46,8 +52,18 @@ class Selector:
         self, strategy: AnyStrategy = "bald", count: int | None = None, words: int | None = None
     ) -> Records:
         choose = _chooser(strategy, count, words)
-        rows = choose(self._round)
-        return Records(self._candidates[row].to_record() for row in rows)
+        entries = self._within_reach(count, words, as_strategy(strategy).score is None)
+        chosen = choose(self._round.over([one.sentence for one in entries]))
+        return Records(entries[row].record for row in chosen)
+
+    @torch.no_grad()
+    def shortlist(self, count: int | None = None, words: int | None = None) -> Records:
+        """In the pool's order, more than all that `bald` would choose among for this budget."""
+        entries = self._within_reach(count, words, False)
+        task = self._round.over([one.sentence for one in entries])
+        rows = ranked(sentence_scores(task, range(len(entries)), doubt), self.seed)
+        size = max(SHORTLIST, CHOICE_PER_PICK * (count or words or 0))
+        return Records(entries[row].record for row in sorted(rows[:size]))
 
     @torch.no_grad()
     def stability(self) -> Stability:
@@ -81,7 +97,8 @@ class Selector:
         stream = candidates(as_records(self.pool, labels=False), self._known)
         for group in by_words(stream, lambda one: one.sentence.length(), _STREAM_WORDS):
             if isinstance(self.labelled, list) and len(self.labelled) > known:
-                task, known = self._start(read_support(self.labelled)), len(self.labelled)
+                known = len(self.labelled)
+                task = self._start(read_support(self.labelled, bool(self.config.events)))
             task, rows = task.over([one.sentence for one in group]), range(len(group))
             scores = sentence_scores(task, rows, score) if score else {}
             for row in rows:
@@ -90,18 +107,31 @@ class Selector:
 
     @cached_property
     def _known(self) -> list[Record]:
-        return read_support(self.labelled)
+        return read_support(self.labelled, bool(self.config.events))
 
     @cached_property
-    def _candidates(self) -> list[Candidate]:
-        found = list(candidates(as_records(self.pool, labels=False), self._known))
-        if not found:
-            raise InputError("the pool has no sentence left to label")
-        return found
+    def _pool(self) -> Pool:
+        return Pool(candidates(as_records(self.pool, labels=False), self._known))
+
+    @cached_property
+    def _sample(self) -> list[Entry]:
+        """All of a pool that is not large. It is the same for every seed, to suit the cache."""
+        pool = self._pool
+        return list(pool.entries(pool.sample(_SAMPLE, 0) if pool.size > LARGE else None))
 
     @cached_property
     def _round(self) -> Round:
-        return self._start(self._known).over([one.sentence for one in self._candidates])
+        return self._start(self._known).over([one.sentence for one in self._sample])
+
+    def _within_reach(self, count: int | None, words: int | None, at_random: bool) -> list[Entry]:
+        """All of the pool, or as much of a large one as there is time to encode."""
+        if (pool := self._pool).size <= LARGE:
+            return self._sample
+        size = max(_SAMPLE, CHOICE_PER_PICK * (count or (words or 0) * pool.size // pool.words))
+        if at_random:
+            return list(pool.entries(pool.sample(size, self.seed)))
+        unsure = least_sure(self.config, self._round, pool, size)
+        return list(pool.entries(pool.sample(_SAMPLE, 0) | unsure))
 
     def _start(self, known: Sequence[Record]) -> Round:
         described, sentences = as_task(known, self.types)

@@ -15,7 +15,7 @@ from metal.selection.rounds import Round
 from metal.selection.views import Score
 
 SHORTLIST = 150
-_CHOICE_PER_PICK = 4
+CHOICE_PER_PICK = 4
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Strategy:
             basket.fill(Random(task.seed).sample(rows, len(rows)))
             return list(basket.chosen)
         needed = count or (words or 0) * len(rows) // sum(basket.lengths)
-        size = max(self.shortlist or len(rows), _CHOICE_PER_PICK * needed)
+        size = max(self.shortlist or len(rows), CHOICE_PER_PICK * needed)
         if size < len(rows):
             rows = ranked(sentence_scores(task, rows, doubt), task.seed)
         CHOICES[self.choice](task, sorted(rows[:size]), self.score, basket)

@@ -14,7 +14,6 @@ from metal.network.chain import Chain
 from metal.network.predictor import Predictor
 from metal.network.reader import Reading
 from metal.progress import progress_bar
-from metal.selection.readings import by_length
 from metal.selection.rounds import Round
 
 N_BEST = 5
@@ -114,6 +113,6 @@ Score = Callable[[View], Tensor | Sequence[float]]
 
 def views(task: Round, rows: Sequence[int]) -> Iterator[View]:
     with progress_bar("Scoring the pool", len(rows)) as advance:
-        for batch in by_length(task.pool, rows):
+        for batch in task.readings.by_length(task.pool, rows):
             yield View(task, batch)
             advance(len(batch))

@@ -8,7 +8,8 @@ from random import Random
 import torch
 
 from episodes.errors import InputError, listing
-from episodes.ontology import Types, match_types
+from episodes.matching import match_types
+from episodes.ontology import Types
 from episodes.reading import Texts, as_records
 from episodes.sampler import distinct
 from episodes.scoring import Scores
@@ -57,9 +58,10 @@ def simulate(
     named, budgets = _named(strategies), sorted(set(words))
     if not budgets or min(*budgets, tasks, seeds, step or 1) < 1:
         raise InputError("give word budgets, tasks, seeds and a step of 1 or more")
-    held = _labelled(test, "test file")
+    events = isinstance(model, Model) and bool(model.events)
+    held = _labelled(test, "test file", events)
     keys = {one.key for one in held}
-    gold = [one for one in distinct(_labelled(pool, "pool")) if one.key not in keys]
+    gold = [one for one in distinct(_labelled(pool, "pool", events)) if one.key not in keys]
     if not count_types(gold):
         raise InputError("the pool has no mention outside the sentences of the test file")
     described, both = match_types([*gold, *held], types or sorted(count_types(gold)))
@@ -136,8 +138,8 @@ def _named(strategies: Iterable[AnyStrategy] | Mapping[str, AnyStrategy]) -> dic
     return {name: as_strategy(one) for name, one in strategies.items()}
 
 
-def _labelled(texts: Texts, role: str) -> list[Sentence]:
-    sentences = list(labelled_sentences(as_records(texts)))
+def _labelled(texts: Texts, role: str, events: bool) -> list[Sentence]:
+    sentences = list(labelled_sentences(as_records(texts, events=events)))
     if not count_types(sentences):
         raise InputError(f"a simulation needs gold labels, and the {role} has none")
     return sentences

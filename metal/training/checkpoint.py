@@ -14,6 +14,7 @@ from episodes.errors import InputError, listing
 from episodes.files import replacing
 from metal.config import Config
 from metal.storage import FORMAT_VERSION, serialise, under
+from metal.training.team import Team
 
 # These change nothing that is learned, so a resumed run may set them anew.
 _FREE_SETTINGS: Any = {"wandb": True, "train": {"checkpoint_every"}}
@@ -27,20 +28,28 @@ class Run:
     data_digest: str
     weights: nn.Module
     optimiser: torch.optim.Optimizer
+    team: Team
     step: int = 0
     best_step: int = 0
     best_f1: float | None = None
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     wandb_id: str | None = None
+    finished: list[tuple[int, float | None]] = field(default_factory=list)
+    """The step that was kept, and its dev F1, for each course that is over."""
+
+    def finish_course(self) -> None:
+        self.weights.zero_grad()
+        self.weights.load_state_dict(self.best_weights or self.weights.state_dict())
+        self.finished.append((self.best_step or self.step, self.best_f1))
+        self.step, self.best_step, self.best_f1, self.best_weights = 0, 0, None, {}
 
     def save(self, path: Path) -> None:
         tensors = self.weights.state_dict(prefix="now.")
         tensors |= {f"best.{name}": tensor for name, tensor in self.best_weights.items()}
         for number, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser.{number}.{name}": tensor for name, tensor in state.items()}
-        progress = {
-            name: getattr(self, name) for name in ("step", "best_step", "best_f1", "wandb_id")
-        }
+        names = ("step", "best_step", "best_f1", "wandb_id", "finished")
+        progress = {name: getattr(self, name) for name in names}
         facts = {"identity": identity(self.config, self.data_digest), "progress": progress}
         with replacing(path) as file:
             file.write(serialise(tensors, {"run": json.dumps(facts)}))

@@ -4,16 +4,20 @@ import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from episodes.errors import InputError, listing, suggestion
+from episodes.events import with_roles_as_spans
 from episodes.files import StrPath
 from episodes.formats.arrow import HUB_PREFIX
 from episodes.formats.episode_files import read_episodes
-from episodes.formats.roles import read_roles
+from episodes.matching import match_types
+from episodes.ontology import Ontology, read_ontology
 from episodes.reading import stream
+from episodes.records import Record
 from episodes.sampler import distinct
 from episodes.segmentation import labelled_sentences
 from episodes.sentences import Episode, Sentence, count_types
@@ -32,6 +36,8 @@ class Corpus:
     sentences: list[Sentence]
     episodes: Sequence[Episode] = ()
     """Those of a file of fixed episodes."""
+    ontology: Ontology | None = None
+    """For a corpus of events, or one that names such a file."""
 
     def word_weights(self) -> dict[tuple[str, ...], list[float]]:
         """How much each word counts in the loss, by sentence; empty if all count as 1.
@@ -61,25 +67,31 @@ def load_corpora(config: Config) -> tuple[list[Corpus], list[Corpus]]:
     if not seen:
         raise InputError("the config names no corpus; set data.train=FILE")
     # Folds hold out domains, which may share a type, and a supervised tagger meets no new one.
+    load = partial(_load, events=bool(config.events))
     if config.data.folds or config.learner.name == "supervised":
-        return [_load(corpus, new) for corpus in seen], [_load(corpus, new) for corpus in tuned]
+        return [load(corpus, new) for corpus in seen], [load(corpus, new) for corpus in tuned]
     TypeSplit(_listed(seen), _listed(tuned), new)
-    dev = [_load(corpus, (*new, *_listed(seen))) for corpus in tuned]
+    dev = [load(corpus, (*new, *_listed(seen))) for corpus in tuned]
     dev_types = [name for corpus in dev for name in count_types(corpus.sentences)]
-    return [_load(corpus, (*new, *dev_types)) for corpus in seen], dev
+    return [load(corpus, (*new, *dev_types)) for corpus in seen], dev
 
 
 def _listed(corpora: Iterable[CorpusConfig]) -> tuple[str, ...]:
     return tuple(name for corpus in corpora for name in corpus.types or ())
 
 
-def _load(config: CorpusConfig, held_out: Iterable[str]) -> Corpus:
+def _load(config: CorpusConfig, held_out: Iterable[str], events: bool) -> Corpus:
     place, options = _locate(config)
     episodes = read_episodes(place) if config.format == "episodes" else []
     if episodes:
         everything = distinct(one for task in episodes for one in (*task.support, *task.query))
-    elif config.format == "roles":
-        everything = distinct(read_roles(place))
+    elif config.format == "roles" or events:
+        options["format"] = None if config.format == "roles" else config.format
+        records = map(Record.by_events, stream(place, **options))
+        everything = distinct(labelled_sentences(records))
+        if not any(one.arguments for sentence in everything for one in sentence.events):
+            raise InputError(f"{config.path} has no events with arguments")
+        everything = everything if events else list(map(with_roles_as_spans, everything))
     else:
         everything = distinct(labelled_sentences(stream(place, **options)))
     present = count_types(everything)
@@ -108,19 +120,26 @@ def _load(config: CorpusConfig, held_out: Iterable[str]) -> Corpus:
         del sentences[config.max_sentences :]
     if config.lowercase:
         sentences = [replace(one, words=tuple(map(str.lower, one.words))) for one in sentences]
-    return Corpus(config, sentences, episodes)
+    if not (events or config.ontology):
+        return Corpus(config, sentences, episodes)
+    listed = read_ontology(_local(config.ontology) or config.ontology) if config.ontology else None
+    ontology, sentences = match_types(sentences, listed)
+    return Corpus(config, sentences, episodes, ontology)
+
+
+def _local(name: str) -> Path | None:
+    places = (Path(folder, name).expanduser() for folder in ("", os.environ.get("METAL_DATA", "")))
+    return next(filter(Path.exists, places), None)
 
 
 def _locate(config: CorpusConfig) -> tuple[StrPath, dict[str, Any]]:
     """Where the corpus is, and the options for reading it."""
     options, source = config.model_dump(include=_READ_OPTIONS), config.source
-    data_folder = os.environ.get("METAL_DATA")
-    for path in (Path(config.path), *([Path(data_folder, config.path)] if data_folder else [])):
-        if path.expanduser().exists():
-            return path.expanduser(), options
+    if path := _local(config.path):
+        return path, options
     if source is None:
         return config.path, options
-    if data_folder:
+    if data_folder := os.environ.get("METAL_DATA"):
         raise InputError(
             f"METAL_DATA is {data_folder}, which has no {config.path}; unset it to download"
         )

@@ -1,13 +1,10 @@
-"""Training: one episode or batch a step, keeping the weights that do best on the dev data."""
+"""A run of training, from its recipe to its folder."""
 
 import hashlib
 import logging
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from random import Random
-from statistics import fmean
 from typing import Any
 
 import torch
@@ -17,26 +14,25 @@ from episodes.errors import InputError
 from episodes.files import StrPath
 from episodes.sentences import count_types
 from metal import storage
-from metal.config import Config, TrainConfig
-from metal.devices import resolve_device
+from metal.config import Config, TrainConfig, WandbConfig
 from metal.history import History, SeenCorpus
 from metal.learners import fresh_learner
 from metal.learners.inner_loop import learn2learn_modules
 from metal.model import Model
-from metal.progress import progress_bar
 from metal.recipes import load_config
 from metal.tagger import Tagger
-from metal.tracking import Tracker, tracking
+from metal.tracking import tracking
 from metal.training.checkpoint import Run, check_same_run
 from metal.training.corpora import Corpus, load_corpora
 from metal.training.courses import Course, Episodic, WholeCorpus
+from metal.training.event_courses import event_courses, fresh_event_learner
+from metal.training.steps import fit
+from metal.training.team import Team, joining
 from metal.words.encoder import pin_revision
-from metal.words.vectors import WordVectors
+from metal.words.vectors import WordVectors, precision
 
 log = logging.getLogger(__name__)
 
-_STEPS_PER_LOG = 20
-_RISING_SHARE = 0.05
 _HEAD_PARTS = (".mixer.", ".metric.", ".learned_rates.", ".log_sharpness", ".transitions")
 
 
@@ -52,7 +48,16 @@ def train(
 
     The `supervised` learner gives a tagger for the corpus's own types.
     """
-    config, where = load_config(recipe, overrides), resolve_device(device)
+    config = load_config(recipe, overrides)
+    with joining(device) as team:
+        if config.train.per_step < team.size:
+            log.info("Each step has %d episodes or batches, one for each process", team.size)
+            config = load_config(config, [f"train.per_step={team.size}"])
+        return _train(config, out, resume, team)
+
+
+def _train(config: Config, out: StrPath, resume: bool, team: Team) -> Model | Tagger:
+    where = team.device
     makes_tagger = config.learner.name == "supervised"
     storage.check_destination(out, "tagger" if makes_tagger else "model")
     checkpoint = Path(f"{Path(out).absolute()}.checkpoint")
@@ -63,6 +68,7 @@ def train(
 
     seen, dev = load_corpora(config)
     course = (Episodic if config.learner.is_episodic else WholeCorpus)(config, seen, dev)
+    courses = [course, *event_courses(config, seen, dev)]
     config = config.model_copy(update={"words": pin_revision(config.words)})
     digest = _digest([*seen, *dev])
     if checkpoint.exists():
@@ -73,26 +79,39 @@ def train(
     log.info("Training on %s sentences, on %s", f"{len(course.sentences):,}", where)
     with _torch_state(config):
         vectors = WordVectors(config.words, where, config.train.precision)
-        with vectors.holding(course.texts()):
+        texts = [text for one in courses for text in one.texts()]
+        if team.size > 1:
+            # Each fills the cache with its share, and then finds the others' there.
+            with vectors.holding(team.share(texts)):
+                team.wait()
+        with vectors.holding(texts):
             torch.manual_seed(config.seed % 2**63)
             learner = fresh_learner(config, vectors, course.sentences, len(course.types))
-            model = Model(config, History(), vectors, learner)
-            run = _start(model, digest, checkpoint)
+            events = fresh_event_learner(config, learner, vectors, seen)
+            model = Model(config, History(), vectors, learner, events)
+            run = _start(model, digest, checkpoint, team)
             settings = config.model_dump(mode="json")
-            with tracking("train", settings, config.wandb, run.wandb_id) as tracker:
+            wandb = config.wandb if team.leads else WandbConfig(mode="disabled")
+            with tracking("train", settings, wandb, run.wandb_id) as tracker:
                 run.wandb_id = tracker.run_id
-                _fit(run, model, course, tracker, checkpoint)
+                for done in range(len(run.finished), len(courses)):
+                    earlier = sum(one.steps for one in courses[:done])
+                    fit(run, model, courses[done], tracker, checkpoint, earlier)
                 trained = _finished(run, model, course, {"train": seen, "dev": dev})
-                trained.save(out)
-    checkpoint.unlink(missing_ok=True)
+                if team.leads:
+                    trained.save(out)
+                    checkpoint.unlink(missing_ok=True)
+    team.wait()
     return trained
 
 
-def _start(model: Model, digest: str, checkpoint: Path) -> Run:
+def _start(model: Model, digest: str, checkpoint: Path, team: Team) -> Run:
     weights = nn.ModuleDict({"learner": model.learner})
+    if model.events:
+        weights["events"] = model.events
     if model.config.words.fine_tune:
         weights["words"] = model.vectors.source.module
-    run = Run(model.config, digest, weights, _optimiser(weights, model.config.train))
+    run = Run(model.config, digest, weights, _optimiser(weights, model.config.train), team)
     if checkpoint.exists():
         run.restore(checkpoint)
         log.info("Resuming after step %d", run.step)
@@ -102,82 +121,19 @@ def _start(model: Model, digest: str, checkpoint: Path) -> Run:
 def _finished(
     run: Run, model: Model, course: Course, corpora: Mapping[str, list[Corpus]]
 ) -> Model | Tagger:
-    config, learner = run.config, model.learner.eval()
-    run.weights.zero_grad()
-    run.weights.load_state_dict(run.best_weights or run.weights.state_dict())
+    config, learner = run.config, model.learner
     met = (
         SeenCorpus.of(corpus.config.path, role, corpus.sentences, config.data)
         for role, group in corpora.items()
         for corpus in group
     )
-    history = History.of(met, run.best_step or run.step, run.best_f1)
+    history = History.of(met, *run.finished[0])
     # In bfloat16 a text's tags would depend on its batch, so only training may use it.
-    vectors = WordVectors(config.words, model.vectors.device, stored=model.vectors.tensors())
+    vectors = WordVectors(config.words, model.vectors.device, precision(), model.vectors.tensors())
     if config.learner.name != "supervised":
-        return Model(config, history, vectors, learner)
+        return Model(config, history, vectors, learner, model.events)
     mentions = dict(sorted(count_types(course.sentences).items()))
     return Tagger(config, history, vectors, learner.restore({}), mentions)
-
-
-def _fit(run: Run, model: Model, course: Course, tracker: Tracker, checkpoint: Path) -> None:
-    config, steps = run.config, course.steps
-    recent: list[tuple[float, int, float]] = []
-    with progress_bar("Training", steps) as advance:
-        advance(run.step)
-        while run.step < steps:
-            recent.append(_step(run, model, course))
-            run.step += 1
-            if _is_due(run.step, _STEPS_PER_LOG, steps):
-                losses, words, seconds = zip(*recent, strict=True)
-                measures = {
-                    "train/loss": fmean(losses),
-                    "train/learning_rate": run.optimiser.param_groups[0]["lr"],
-                    "train/steps_per_second": len(recent) / sum(seconds),
-                    "train/words_per_second": sum(words) / sum(seconds),
-                }
-                tracker.log(measures, run.step)
-                recent.clear()
-            warm = run.step > config.learner.warm_up * steps
-            if course.has_dev and warm and _is_due(run.step, course.judge_every, steps):
-                _judge(run, model, course, tracker)
-            if _is_due(run.step, config.train.checkpoint_every, steps):
-                run.save(checkpoint)
-            advance(1)
-
-
-def _is_due(step: int, every: int, last: int) -> bool:
-    return step % every == 0 or step == last
-
-
-def _step(run: Run, model: Model, course: Course) -> tuple[float, int, float]:
-    """Returns the loss, the words read and the seconds taken."""
-    started = time.perf_counter()
-    random = Random(f"{run.config.seed}/{run.step}")
-    torch.manual_seed(random.getrandbits(63))
-    model.learner.train()
-    loss, words = course.loss(model, run.step, random)
-    if not loss.isfinite():
-        raise InputError(f"training diverged at step {run.step}; lower the learning rates")
-
-    share = min((run.step + 1) / course.steps / _RISING_SHARE, 1 - run.step / course.steps)
-    for group in run.optimiser.param_groups:
-        group["lr"] = share * group["peak"]
-    run.optimiser.zero_grad()
-    torch.autograd.backward(loss)
-    nn.utils.clip_grad_norm_(run.weights.parameters(), 1.0)
-    run.optimiser.step()
-    return loss.item(), words, time.perf_counter() - started
-
-
-def _judge(run: Run, model: Model, course: Course, tracker: Tracker) -> None:
-    model.learner.eval()
-    scores = course.judge(model)
-    if run.best_f1 is None or scores.f1 > run.best_f1:
-        run.best_step, run.best_f1 = run.step, scores.f1
-        run.best_weights = {name: one.clone() for name, one in run.weights.state_dict().items()}
-    tracker.log_scores("dev", scores, run.step)
-    tracker.log({"dev/best_f1": run.best_f1}, run.step)
-    log.info("Step %d: dev F1 %.1f (best %.1f)", run.step, scores.f1, run.best_f1)
 
 
 def _optimiser(weights: nn.Module, config: TrainConfig) -> torch.optim.Optimizer:

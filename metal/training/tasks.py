@@ -9,6 +9,7 @@ from random import Random
 
 from episodes.errors import InputError, listing
 from episodes.natural import NaturalSampler, relabelled
+from episodes.ontology import Ontology
 from episodes.sampler import Sampler, TypeIndex
 from episodes.sentences import Episode, count_types
 from metal.config import Config, DevConfig
@@ -21,7 +22,9 @@ Draw = Callable[[Random], Episode]
 
 class TrainingEpisodes:
     def __init__(self, corpora: Sequence[Corpus], config: Config) -> None:
-        self.config, self._names = config.episodes, config.data.names
+        self.config, self._names = config.episodes, dict(config.data.names)
+        for number, ontology in enumerate(stylings(corpora)):
+            self._names[f"ontology {number}"] = {n: (f"{n}: {d}",) for n, d in ontology.items()}
         parents = {name: one for one, names in config.data.parents.items() for name in names}
         self._types = [
             *parents.values(),
@@ -113,6 +116,21 @@ class TrainingEpisodes:
         return {sampler.draw: share for sampler, share in shares.items()}
 
 
+def stylings(corpora: Sequence[Corpus]) -> list[Ontology]:
+    """The corpora's ontologies as users would write theirs: at length, briefly, or as names."""
+    given = [corpus.ontology for corpus in corpora if corpus.ontology]
+    described = {name: text for one in given for name, text in one.items()}
+    roles = {name: own for one in given for name, own in one.roles.items()}
+
+    def cut(texts: Mapping[str, str], sentences: int | None) -> dict[str, str]:
+        return {name: ". ".join(text.split(". ")[:sentences]) for name, text in texts.items()}
+
+    return [
+        Ontology(cut(described, most), {name: cut(own, most) for name, own in roles.items()})
+        for most in ((None, 1, 0) if given else ())
+    ]
+
+
 def _codes(count: int) -> list[str]:
     """Names that say nothing, as those of many real label sets do."""
     return [f"{prefix}{number}" for prefix in ("t", "label ") for number in range(count)]
@@ -140,9 +158,8 @@ def dev_episodes(corpora: Sequence[Corpus], config: DevConfig) -> list[Episode]:
     for corpus, shots in product((one for one in corpora if not one.episodes), config.shots):
         count = max(config.episodes * min(config.shots) // shots, 1)
         try:
-            episodes += Sampler(corpus.sentences, config.ways, shots, open=config.open).episodes(
-                count
-            )
+            drawn = Sampler(corpus.sentences, config.ways, shots, open=config.open).episodes(count)
+            episodes += map(corpus.ontology.given_to, drawn) if corpus.ontology else drawn
         except InputError as error:
             raise InputError(f"{corpus.config.path}: {error}; see dev.ways and dev.shots") from None
     return episodes

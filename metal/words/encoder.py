@@ -15,9 +15,20 @@ from torch import Tensor, nn
 from episodes.errors import InputError
 from episodes.words import Extent, join_words, well_formed
 from metal.config import WordsConfig
+from metal.words import passes
+from metal.words.integers import has_integers, to_integers
+from metal.words.pieces import Pieces
 
 _WINDOW = 256
-_PIECES_PER_BATCH = 2048
+_PIECES_PER_BATCH = {"cpu": 1024}
+_PIECES_ON_A_GPU = 32_768
+# Shows which dimensions run large. Changing it changes the features.
+_SAMPLE = (
+    "In May 2019, Dr. O'Neill of the Lyon-based firm Aventis (AVE) said: \"We can't give 20 mg!\"",
+    "the river floods each spring and farmers move their cattle north to higher ground",
+    "Does p53 regulate apoptosis in T cells? See https://example.org/a_b; it costs $4.50 #science",
+    "昨天,李明在北京的一家公司签了合同。 Der Zug nach München fährt um acht ab.",
+)
 # Neither loading a model nor calling a fast tokenizer is safe in two threads at once.
 _ONE_THREAD = threading.Lock()
 
@@ -66,9 +77,11 @@ class Encoder:
     def __init__(
         self, config: WordsConfig, device: torch.device, precision: str = "float32"
     ) -> None:
-        self.config, self.device = config, device
-        halved = precision == "bfloat16" and _has_bfloat16(device)
-        self.dtype = torch.bfloat16 if halved else torch.float32
+        """A "quick" `precision` is float16 on a GPU, and for a BERT on a CPU, 8-bit integers."""
+        self.config, self.device, self._is_quick = config, device, precision == "quick"
+        self.dtype = torch.float16 if self._is_quick and device.type == "cuda" else torch.float32
+        if precision == "bfloat16" and _has_bfloat16(device):
+            self.dtype = torch.bfloat16
 
     @property
     def identity(self) -> str:
@@ -112,7 +125,9 @@ class Encoder:
         counts = torch.zeros(len(words), 1, device=self.device)
         pieces, offsets = windows["input_ids"], windows["offset_mapping"]
         owners = np.array(windows["overflow_to_sample_mapping"])
-        for rows in _batches_by_length(pieces):
+        for rows in _batches_by_length(
+            pieces, _PIECES_PER_BATCH.get(self.device.type, _PIECES_ON_A_GPU)
+        ):
             vectors = self._piece_vectors([pieces[row] for row in rows])
             places = _shifted([offsets[row] for row in rows], shifts[owners[rows]])
             piece, word = (torch.from_numpy(at).to(self.device) for at in _overlaps(places, words))
@@ -120,17 +135,19 @@ class Encoder:
             counts.index_add_(0, word, counts.new_ones(len(word), 1))
         return totals.div_(counts.clamp_(min=1))
 
+    def pieces(self) -> Pieces:
+        """Its input embeddings, to use without it."""
+        return Pieces(self._tokenizer.backend_tokenizer.to_str(), self._table.weight.detach())
+
     def _piece_vectors(self, windows: list[list[int]]) -> Tensor:
         """[pieces of all windows, width]"""
-        rows = [torch.tensor(window) for window in windows]
         if self.config.kind == "static":
-            return self._table.forward(torch.cat(rows).to(self.device))
-        padding = self._tokenizer.pad_token_id or 0
-        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
-        real = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
-        ids, real = ids.to(self.device), real.to(self.device)
-        output = self._transformer(ids, attention_mask=real.long(), output_hidden_states=True)
-        return torch.cat([output.hidden_states[layer][real] for layer in self.config.layers], 1)
+            ids = torch.tensor([piece for window in windows for piece in window])
+            return self._table.forward(ids.to(self.device))
+        model, layers = self._transformer, self.config.layers
+        if model.config._attn_implementation == passes.UNPADDED:
+            return passes.unpadded_pass(model, windows, layers)
+        return passes.padded_pass(model, windows, layers, self._tokenizer.pad_token_id or 0)
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -150,7 +167,7 @@ class Encoder:
 
     @cached_property
     def _transformer(self) -> Any:
-        from transformers import AutoConfig, AutoModel
+        from transformers import AttentionInterface, AutoConfig, AutoModel
 
         settings = self._load(AutoConfig)
         if max(self.config.layers) > settings.num_hidden_layers:
@@ -159,7 +176,14 @@ class Encoder:
                 f"but {self.config.encoder} has {settings.num_hidden_layers}"
             )
         settings.num_hidden_layers = max(*self.config.layers, 1)  # later ones would be wasted
-        return self._load(AutoModel, config=settings, dtype=self.dtype).to(self.device).eval()
+        is_unpadded = settings.model_type == "bert" and self.device.type == "cpu"
+        options = {"attn_implementation": passes.UNPADDED} if is_unpadded else {}
+        AttentionInterface.register(passes.UNPADDED, passes.attend_within_windows)
+        model = self._load(AutoModel, config=settings, dtype=self.dtype, **options).eval()
+        if is_unpadded and self._is_quick and has_integers(self.device):
+            sample = self._tokenizer(list(_SAMPLE), truncation=True)["input_ids"]
+            to_integers(model.encoder, lambda: passes.unpadded_pass(model, sample, [0]))
+        return model.to(self.device)
 
     def _load(self, loader: Any, **options: Any) -> Any:
         with _loading(self.config.encoder):
@@ -178,11 +202,11 @@ def _has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _batches_by_length(windows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+def _batches_by_length(windows: Sequence[Sequence[int]], pieces: int) -> Iterator[list[int]]:
     longest_first = sorted(range(len(windows)), key=lambda row: -len(windows[row]))
     at = 0
     while at < len(windows):
-        size = _PIECES_PER_BATCH // max(len(windows[longest_first[at]]), 1)
+        size = pieces // max(len(windows[longest_first[at]]), 1)
         yield longest_first[at : at + size]
         at += size
 

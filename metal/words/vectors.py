@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from episodes.errors import InputError
 from episodes.sentences import Sentence
 from metal.batching import WORDS_PER_BATCH, by_words
 from metal.config import WordsConfig
@@ -14,9 +15,11 @@ from metal.network.batch import Batch
 from metal.progress import progress_bar
 from metal.words.cache import FeatureCache, feature_key
 from metal.words.encoder import Encoder
+from metal.words.pieces import Pieces
 from metal.words.table import Table
 
 Words = tuple[str, ...]
+_ROOMY, _PHRASES_KEPT = 4, 10_000
 
 
 class WordVectors:
@@ -27,22 +30,39 @@ class WordVectors:
         precision: str = "float32",
         stored: Mapping[str, Tensor] | None = None,
     ) -> None:
-        """`stored` is what `tensors` gave."""
+        """`stored` is what `tensors` gave. A "quick" `precision` is for text that is read once."""
         self.config, self.device = config, device
-        self.source: Encoder | Table
-        if config.file:
+        self.source: Encoder | Table | Pieces
+        if config.kind == "distilled":
+            if not stored:
+                raise InputError(
+                    "words.kind=distilled is what `metal distill` writes, not a recipe's"
+                )
+            self.source = Pieces.restore(stored)
+        elif config.file:
             self.source = Table.restore(stored) if stored else Table.read(config.file)
-            self.source.module.to(device)
         else:
             # A fine-tuned encoder's small steps would be lost to rounding in bfloat16.
-            self.source = Encoder(config, device, "float32" if config.fine_tune else precision)
+            is_halved = precision == "bfloat16" and not config.fine_tune
+            self.source = Encoder(config, device, precision if is_halved else "float32")
             if stored:
                 self.source.module.load_state_dict(stored)
+        if not isinstance(self.source, Encoder):
+            self.source.module.to(device)
+        is_quick = precision == "quick" and self._is_costly
+        self._for_one_reading = Encoder(config, device, precision) if is_quick else self.source
         self._held: dict[Words, Tensor] = {}
+        self._phrases: dict[Words, Tensor] = {}
+
+    @property
+    def batch_words(self) -> int:
+        """How many words to tag at once. Narrow vectors and GPUs leave room for more."""
+        is_roomy = self.config.kind == "distilled" or self.device.type != "cpu"
+        return WORDS_PER_BATCH * (_ROOMY if is_roomy else 1)
 
     def tensors(self) -> Mapping[str, Tensor]:
         """What a saved folder must keep, since no name would bring it back."""
-        if isinstance(self.source, Table):
+        if not isinstance(self.source, Encoder):
             return self.source.tensors()
         return self.source.module.state_dict() if self.config.fine_tune else {}
 
@@ -58,12 +78,19 @@ class WordVectors:
         found.update(self._fetch([one for one in dict.fromkeys(keys) if one not in found], cache))
         return [found[words] for words in keys]
 
-    def batch(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Batch:
-        words = [self.spelling(sentence) for sentence in sentences]
-        return Batch.of(words, self.lookup(words, cache=cache), self.device)
+    def phrases(self, phrases: Sequence[Words]) -> list[Tensor]:
+        """As `lookup`, for a few words that recur in a text, and are kept in memory alone."""
+        known = self._phrases if len(self._phrases) < _PHRASES_KEPT else {}
+        fresh = [words for words in dict.fromkeys(phrases) if words not in known]
+        known.update(zip(fresh, map(torch.clone, self.lookup(fresh, cache=False)), strict=True))
+        self._phrases = known
+        return [known[words] for words in phrases]
 
-    def batches(self, sentences: Iterable[Sentence]) -> Iterator[Batch]:
-        return map(self.batch, by_words(sentences, Sentence.length, WORDS_PER_BATCH))
+    def batch(self, sentences: Sequence[Sentence], *, cache: bool = True) -> Batch:
+        words, foci = list(map(self.spelling, sentences)), [one.focus for one in sentences]
+        if isinstance(self.source, Pieces):
+            return Batch.of(words, self.source.encode, foci, self.device)
+        return Batch.of(words, self.lookup(words, cache=cache), foci, self.device)
 
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:
@@ -83,19 +110,23 @@ class WordVectors:
     def _as_encoded(self, words: Words) -> Words:
         return words if self.config.case == "kept" else _lower(words)
 
+    @property
+    def _is_costly(self) -> bool:
+        """A table is quicker than a disk, and a fine-tuned encoder is like no other."""
+        return self.config.kind == "pretrained" and not self.config.fine_tune
+
     def _fetch(self, sentences: list[Words], cache: bool) -> Iterator[tuple[Words, Tensor]]:
-        # A table is quicker than a disk, and a fine-tuned encoder is like no other.
-        cache = cache and self.config.kind == "pretrained" and not self.config.fine_tune
-        for chunk in by_words(sorted(sentences, key=len), len, WORDS_PER_BATCH):
-            if cache and isinstance(self.source, Encoder):
+        for chunk in by_words(sorted(sentences, key=len), len, self.batch_words):
+            if cache and self._is_costly and isinstance(self.source, Encoder):
                 yield from zip(chunk, self._through_cache(chunk, self.source.identity), strict=True)
             else:
-                yield from zip(chunk, self._encode(chunk), strict=True)
+                yield from zip(chunk, self._encode(chunk, cache), strict=True)
 
-    def _encode(self, sentences: list[Words]) -> Sequence[Tensor]:
+    def _encode(self, sentences: list[Words], to_keep: bool = True) -> Sequence[Tensor]:
         with torch.set_grad_enabled(self.config.fine_tune and torch.is_grad_enabled()):
-            vectors = self.source.encode(sentences)
-        vectors = vectors if self.config.fine_tune else vectors.half().cpu()
+            vectors = (self.source if to_keep else self._for_one_reading).encode(sentences)
+        if not self.config.fine_tune:
+            vectors = vectors.half().cpu() if to_keep else vectors.half()
         return torch.split(vectors, [len(words) for words in sentences])
 
     def _through_cache(self, sentences: list[Words], identity: str) -> list[Tensor]:
@@ -114,6 +145,10 @@ class WordVectors:
             torch.tensor(np.frombuffer(found[key], np.float16)).view(len(words), -1)
             for key, words in by_key.items()
         ]
+
+
+def precision(exact: bool = False) -> str:
+    return "float32" if exact else "quick"
 
 
 def _lower(words: Words) -> Words:

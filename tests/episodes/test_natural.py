@@ -1,12 +1,9 @@
-import json
 from random import Random
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from episodes import InputError, Sentence, Span
-from episodes.formats.roles import read_roles
+from episodes import Sentence, Span
 from episodes.natural import NaturalSampler
 from episodes.splits import stratified_folds
 
@@ -38,14 +35,3 @@ def test_folds_spread_a_rare_type():
     folds = stratified_folds(spans, 3)
     assert sorted(row for fold in folds for row in fold) == list(range(15))
     assert [sum(row % 5 == 0 for row in fold) for fold in folds] == [1, 1, 1]
-
-
-def test_an_event_corpus_reads_as_roles(tmp_path):
-    mentions = [{"id": "a", "start": 0, "end": 1}, {"id": "b", "start": 0, "end": 2}]
-    event = {"arguments": [{"entity_id": "a", "role": "x"}, {"entity_id": "b", "role": "y"}]}
-    record = {"tokens": list("甲乙丙"), "entity_mentions": mentions, "event_mentions": [event]}
-    (tmp_path / "a.jsonl").write_text(json.dumps(record) + "\n\n{}")
-    sentences = read_roles(tmp_path / "a.jsonl")
-    assert next(sentences).spans == (Span(0, 2, "y"),)
-    with pytest.raises(InputError, match=r"a\.jsonl.*3.*OneIE"):
-        next(sentences)

@@ -6,6 +6,7 @@ import sys
 import pytest
 import torch
 
+import metal
 from episodes import InputError
 from metal.config import WordsConfig
 from metal.words.cache import FeatureCache
@@ -120,3 +121,13 @@ def test_a_damaged_cache_says_how_to_clear_it(cache, cli):
         cache.get([b"a"])
     assert str(cache.path) in cli("cache", "--clear").out
     assert cache.get([b"a"]) == {}
+
+
+def test_the_quick_encoder_is_close_and_blind_to_its_batch(demo):
+    config, cpu = metal.load("en-small").config.words, torch.device("cpu")
+    sentences = [record.text.split() for record in demo.test[:12]]
+    with torch.no_grad():
+        quick, exact = (Encoder(config, cpu, one) for one in ("quick", "float32"))
+        together, alone = quick.encode(sentences), [quick.encode([one]) for one in sentences]
+        assert torch.cosine_similarity(together, exact.encode(sentences)).min() > 0.98
+    torch.testing.assert_close(together, torch.cat(alone), atol=1e-5, rtol=0)

@@ -35,12 +35,13 @@ export function connectDialogs(page) {
   function editType(type) {
     $("#type h2 span").textContent = type ? "Change the type" : "Add a type";
     $("#type .fault").textContent = "";
-    const { name, description } = form.elements;
+    const { name, description, roles } = form.elements;
     name.value = type?.name ?? "";
     description.value = type?.description ?? "";
+    roles.value = Object.keys(type?.roles ?? {}).join(", ");
     form.onsubmit = (event) => {
       event.preventDefault();
-      ask("types", { old: type?.name, name: name.value, description: description.value }).then(
+      ask("types", { old: type?.name, name: name.value, description: description.value, roles: roles.value }).then(
         () => page.refresh().then(() => $("#type").close()),
         (error) => ($("#type .fault").textContent = error.message),
       );

@@ -13,7 +13,7 @@ export const key = (name) => element("kbd", {}, name);
 
 /** Hues a golden angle apart stay distinct as types are added. */
 export function tinted(node, type) {
-  node.style.setProperty("--hue", (type?.id ?? 0) * 137.5 + 110);
+  node.style.setProperty("--hue", (type?.shade ?? type?.id ?? 0) * 137.5 + 110);
   return node;
 }
 

@@ -37,6 +37,7 @@ function complain(message, retry) {
 async function refresh() {
   const status = await ask("status");
   showStatus(status);
+  document.body.classList.toggle("of-events", status.is_of_events);
   if (JSON.stringify(status.types) !== JSON.stringify(page.types)) {
     page.types = sheet.types = status.types;
     showTypes(status.types, dialogs.editType);
@@ -59,7 +60,7 @@ async function showNext() {
   sheet.show(null, isDone ? "Every sentence has an answer." : "Getting the next sentence ready…");
 }
 
-async function reopen({ spans, ner_tags, ...record }, caption) {
+async function reopen({ spans, ner_tags, events, ...record }, caption) {
   await present((await ask("draft", { record })).draft, caption);
 }
 
@@ -71,7 +72,7 @@ function save(isSkipped) {
   if (!sheet.editing) return;
   attempt("Not saved", async () => {
     if (!sheet.editing) return;
-    const answer = { record: sheet.editing.record(isSkipped), types: page.types.map(({ id }) => id) };
+    const answer = { record: sheet.whole.record(isSkipped), types: page.types.map(({ id }) => id) };
     // A retry of the same answer keeps its request, since the first try may have arrived.
     const content = JSON.stringify(answer);
     if (unsaved?.content !== content) unsaved = { content, request: newRequest() };

@@ -1,10 +1,13 @@
 // The sentence on the page, and the pointer and the keys that edit it.
 
 import { $, button, element, key, mention } from "./dom.js";
+import { draftArguments, eventRows, rolesOf } from "./events.js";
 
 const CANDIDATE_KEYS = "qwer";
 
 export class Sheet {
+  /** The sentence's own spans, and those on show: the same, or the arguments of one. */
+  whole = null;
   editing = null;
   types = [];
   #drag = null;
@@ -18,7 +21,8 @@ export class Sheet {
 
   /** With no `editing`, the caption stands in for the sentence. */
   show(editing, caption) {
-    this.editing = editing;
+    this.whole = this.editing = editing;
+    $("#events").replaceChildren();
     this.#drag = null;
     $("#source").textContent = editing ? caption : "";
     $("#before").textContent = editing?.draft.before ?? "";
@@ -35,7 +39,7 @@ export class Sheet {
     if (!editing) return false;
     const { first, last } = editing.chosen;
     const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const type = /^[1-9]$/.test(event.key) && editing.ranked(this.types)[event.key - 1];
+    const type = /^[1-9]$/.test(event.key) && editing.ranked(this.#choices)[event.key - 1];
     const candidate = editing.otherCandidates[[...CANDIDATE_KEYS].indexOf(event.key.toLowerCase())];
     if (way && event.shiftKey) editing.stretch(first, Math.max(first, last + way));
     else if (way) editing.step(way);
@@ -44,7 +48,10 @@ export class Sheet {
     else if (event.key === "[") editing.stretch(first - 1, last);
     else if (event.key === "]") editing.stretch(Math.min(first + 1, last), last);
     else if (event.key === "Delete" || event.key === "Backspace") editing.remove();
-    else if (type) editing.put({ first, last, type: type.id });
+    else if (type) editing.retype(type.id);
+    else if (editing.isOfEvents && event.key === "+") editing.double(this.#choices);
+    else if (editing.isOfEvents && event.key.toLowerCase() === "a") this.#toggle(editing.event ?? editing.chosen);
+    else if (editing.event && event.key === "Escape") this.#toggle(editing.event);
     else if (candidate) editing.put({ ...candidate });
     else return false;
     this.render();
@@ -54,14 +61,15 @@ export class Sheet {
   render() {
     const { editing } = this;
     if (!editing) return;
-    const { first, last, type } = editing.chosen;
+    const { type } = editing.chosen;
+    if (editing.event) editing.event.links = editing.spans;
     const edit = (change) => () => {
       change();
       this.render();
       $("#sheet").focus({ preventScroll: true });
     };
-    const choices = editing.ranked(this.types).map(({ id, name }, at) => {
-      const choice = button(edit(() => editing.put({ first, last, type: id })), name, " ");
+    const choices = editing.ranked(this.#choices).map(({ id, name }, at) => {
+      const choice = button(edit(() => editing.retype(id)), name, " ");
       if (at < 9) choice.append(key(at + 1));
       return Object.assign(choice, { ariaPressed: id === type });
     });
@@ -71,14 +79,28 @@ export class Sheet {
       return button(edit(() => editing.put({ ...one })), shown, " ", key(CANDIDATE_KEYS[at].toUpperCase()));
     });
     $("#sentence").replaceChildren(...this.#sentence());
-    $("#choices-title").textContent = type ? "Change type" : "Mark as";
+    $("#choices-title").textContent = type ? `Change ${editing.event ? "role" : "type"}` : "Mark as";
     $("#choices").replaceChildren(...choices);
     $("#candidates").replaceChildren(...(candidates.length ? candidates : ["Nothing else"]));
     $("#spoken").textContent = `${editing.text(editing.chosen)}: ${this.#type(editing.chosen)?.name ?? "no type"}`;
+    if (!editing.isOfEvents) return;
+    $("#events").replaceChildren(...eventRows(this.whole, this.types, editing.event, (one) => edit(() => this.#toggle(one))));
+    if (!this.#drag) draftArguments(this.whole, this.types, () => this.render());
+  }
+
+  get #choices() {
+    return this.editing.event ? rolesOf(this.editing.event, this.types) : this.types;
+  }
+
+  /** Into an event's arguments, or back out. */
+  #toggle(event) {
+    if (!event.type) return;
+    this.whole.chosen = event;
+    this.editing = this.editing.event === event ? this.whole : this.whole.of(event);
   }
 
   #type(span) {
-    return this.types.find(({ id }) => id === span.type);
+    return this.#choices.find(({ id }) => id === span.type);
   }
 
   #sentence() {
@@ -89,6 +111,7 @@ export class Sheet {
       const node = element("span", { className: "word" }, editing.text({ first: word, last: word }));
       node.dataset.word = word;
       node.classList.toggle("chosen", chosen.first <= word && word <= chosen.last);
+      node.classList.toggle("trigger", editing.event?.first <= word && word <= editing.event.last);
       return node;
     };
     const nodes = [];
@@ -132,7 +155,7 @@ export class Sheet {
   #release() {
     if (!this.#drag) return;
     const { editing } = this;
-    if (!editing.chosen.type) editing.put({ ...editing.chosen, type: editing.ranked(this.types)[0].id });
+    if (!editing.chosen.type) editing.retype(editing.ranked(this.#choices)[0]?.id);
     this.#drag = null;
     this.render();
   }

@@ -131,3 +131,33 @@ def test_from_raw_text_to_a_tagger(page, serve, demo, cli, tmp_path):
     zipfile.ZipFile(tmp_path / "tagger.zip").extractall(tmp_path)
     tagged = json.loads(cli("tag", "tagger", "notes.txt").out.splitlines()[0])
     assert ("ibuprofen", "drug") in [(span["text"], span["label"]) for span in tagged["spans"]]
+
+
+def test_triggers_and_their_arguments(page, serve, tmp_path):
+    (tmp_path / "news.txt").write_text("Yesterday Maria hosted the guests at home.\nIt rained.")
+    server = serve(tmp_path / "news.txt", "Welcome", model="events")
+    page.goto(server.address)
+    page.locator("#types button").click()
+    page.fill("[name=roles]", f"host, {MARKUP}")
+    press(page, "Enter")
+    expect(page.locator("#type")).to_be_hidden()
+    find(page, "Maria")
+    drag(page, "hosted", "hosted")
+    expect(page.locator("#events button")).to_contain_text("Maria")  # drafted for the new trigger
+    press(page, "a")
+    expect(page.locator("#sentence .trigger")).to_have_text("hosted")
+    while page.locator("#sentence mark").count():
+        press(page, "ArrowDown", "Delete")
+    drag(page, "Maria", "Maria")
+    give_type(page, "host")
+    drag(page, "the", "guests")
+    give_type(page, MARKUP)
+    press(page, "+")
+    accept(page, 1)
+    [[event]] = [record.events for record in metal.Project(tmp_path / "project").labelled()]
+    assert (event.text, event.label) == ("hosted", "Welcome")
+    assert [(one.text, one.label) for one in event.arguments] == [
+        ("Maria", "host"),
+        ("the guests", MARKUP),
+        ("the guests", "host"),
+    ]

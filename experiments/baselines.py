@@ -1,0 +1,85 @@
+"""What MetaL is timed against: a BERT-base token classifier and a plain ProtoBERT."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
+
+from episodes import Episode, Sentence
+
+BERT, BATCH = "google-bert/bert-base-uncased", 32
+
+
+class Classifier:
+    """Its weights for tags are untrained, which makes no difference to its time."""
+
+    def __init__(self, device: str) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(BERT)
+        self.model = AutoModelForTokenClassification.from_pretrained(BERT, num_labels=9).to(device)
+
+    @torch.inference_mode()
+    def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:
+        windows = sorted(self.tokenizer(list(lines), truncation=True)["input_ids"], key=len)
+        tags = []
+        for at in range(0, len(windows), batch):
+            inputs = self.tokenizer.pad(
+                {"input_ids": windows[at : at + batch]}, return_tensors="pt"
+            )
+            tags += self.model(**inputs.to(self.model.device)).logits.argmax(2).tolist()
+        return tags
+
+
+class ProtoBERT:
+    """Each word takes the class of the nearest mean of support words (Ding et al. 2021)."""
+
+    def __init__(self, device: str) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(BERT)
+        self.model: Any = AutoModel.from_pretrained(BERT).to(device)
+        self.optimiser = torch.optim.AdamW(self.model.parameters(), 1e-5, fused=True)
+
+    @torch.inference_mode()
+    def score(self, episode: Episode) -> list[int]:
+        self.model.eval()
+        return self._logits(episode).argmax(1).tolist()
+
+    def train(self, episode: Episode) -> float:
+        self.model.train()
+        loss = functional.cross_entropy(
+            self._logits(episode), self._classes(episode, episode.query)
+        )
+        torch.autograd.backward(loss)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        return loss.item()
+
+    def _logits(self, episode: Episode) -> Tensor:
+        members = functional.one_hot(self._classes(episode, episode.support)).T.float()
+        prototypes = functional.normalize(members, 1) @ self._words(episode.support)
+        return -torch.cdist(self._words(episode.query), prototypes).square()
+
+    def _words(self, sentences: Sequence[Sentence]) -> Tensor:
+        """The vector of each word's first piece."""
+        words = [list(one.words) for one in sentences]
+        inputs = self.tokenizer(words, is_split_into_words=True, padding=True, return_tensors="pt")
+        rows: list[int] = []
+        columns: list[int] = []
+        for row, own in enumerate(words):
+            firsts = {word: at for at, word in reversed(list(enumerate(inputs.word_ids(row))))}
+            rows += [row] * len(own)
+            columns += (firsts.get(word, 0) for word in range(len(own)))
+        states: Tensor = self.model(**inputs.to(self.model.device)).last_hidden_state
+        return states[rows, columns]
+
+    def _classes(self, episode: Episode, sentences: Sequence[Sentence]) -> Tensor:
+        classes = []
+        for sentence in sentences:
+            own = [0] * sentence.length()
+            for span in sentence.spans:
+                own[span.start : span.end] = [1 + episode.types.index(span.label)] * (
+                    span.end - span.start
+                )
+            classes += own
+        return torch.tensor(classes, device=self.model.device)

@@ -1,0 +1,167 @@
+"""Events of GENEVA's 23 test types, with no example and with a few, and of FewFC's 5 new types."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from random import Random
+from statistics import fmean
+
+import torch
+from common import data, header, row, run, sentences, trained
+from torch.nn import functional
+
+import metal
+from episodes import Episode, Sampler, Sentence
+from episodes.files import StrPath
+from episodes.ontology import Ontology
+from metal.config import WordsConfig
+from metal.network.support import name_sentence
+from metal.words.vectors import WordVectors
+
+TEST, EPISODES, SEEDS = "geneva/test.jsonl", 500, 3
+COLUMNS = {
+    "trigger identification": "trigger_identification_f1",
+    "trigger": "trigger_classification_f1",
+    "argument identification": "argument_identification_f1",
+    "argument": "argument_classification_f1",
+    "argument, gold triggers": "argument_classification_with_gold_triggers_f1",
+}
+RANKS = {f"Hit@{k}": f"hit_at_{k}" for k in (1, 3, 5)} | {"role": "role_accuracy"}
+
+
+def ontology() -> Ontology:
+    return metal.read_ontology(data("geneva/test.ontology.json"))
+
+
+def scores(model: metal.Model, episodes: Iterable[Episode], keys: Iterable[str]) -> list[float]:
+    events = model.evaluate(episodes).events
+    return [events.headlines[key] for key in keys] if events else []
+
+
+def whole(types: Ontology, support: Sequence[Sentence], test: Sequence[Sentence]) -> list[Episode]:
+    return [types.given_to(Episode(tuple(types), tuple(support), tuple(test)))]
+
+
+def untrained_cosine(types: Ontology, test: Sequence[Sentence]) -> list[float]:
+    """MiniLM's likeness of a trigger's or an argument's text to each name and description."""
+    vectors = WordVectors(WordsConfig(layers=(6,)), torch.device("cpu"))
+
+    def rank(words: tuple[str, ...], choices: dict[str, str], right: str) -> int:
+        texts = [words, *(name_sentence(*entry).words for entry in choices.items())]
+        means = [one.float().mean(0) for one in vectors.phrases(texts)]
+        own, *others = functional.normalize(torch.stack(means))
+        cosines = torch.stack(others) @ own
+        return int((cosines > cosines[list(choices).index(right)]).sum())
+
+    events = [(one.words, event) for one in test for event in one.events]
+    ranks = [rank(words[e.start : e.end], types, e.label) for words, e in events]
+    roles = [
+        rank(words[one.start : one.end], types.roles[e.label], one.label)
+        for words, e in events
+        for one in e.arguments
+    ]
+    hits = [100 * fmean(one < most for one in ranks) for most in (1, 3, 5)]
+    return [*hits, 100 * fmean(one == 0 for one in roles)]
+
+
+def with_settings(folder: StrPath, **settings: float) -> metal.Model:
+    """The same weights, under other `events` settings."""
+    model = metal.Model.load(folder)
+    if events := model.events:
+        events.config = events.matcher.config = events.config.model_copy(update=settings)
+    return model
+
+
+def zero_shot() -> None:
+    model, types, test = metal.Model.load("events"), ontology(), sentences(TEST)
+    names = Ontology(
+        dict.fromkeys(types, ""), {n: dict.fromkeys(types.roles[n], "") for n in types}
+    )
+    keys = [*RANKS.values(), *COLUMNS.values()]
+    header("", *RANKS, *COLUMNS)
+    row("untrained MiniLM cosine", *untrained_cosine(types, test), *[""] * len(COLUMNS))
+    row("`events`", *scores(model, whole(types, (), test), keys))
+    row("with no descriptions", *scores(model, whole(names, (), test), keys))
+
+
+def ablation() -> None:
+    """Ranking types needs no tagger where the matcher sees no structure, so that run skips them."""
+    untagged = ("train.steps=1", "events.argument_steps=1", "data.dev=[]")
+    flat, test = run("events", "events.structure=false", *untagged), sentences(TEST)
+    alone = {"type_share": 100, "role_share": 100, "trust": 0.99}
+    header("", *RANKS)
+    for title, model in {
+        "no CNN": with_settings("events", type_share=0, role_share=0),
+        "the CNN alone": with_settings("events", **alone),
+        "the CNN alone, on the trigger alone": with_settings(flat, **alone),
+    }.items():
+        row(title, *scores(model, whole(ontology(), (), test), RANKS.values()))
+
+
+def false_alarms() -> None:
+    """On the dev file, in which no event of a test type is labelled."""
+    model, types, others = metal.Model.load("events"), ontology(), sentences("geneva/dev.jsonl")
+    examples = Sampler(sentences(TEST), len(types), 5).draw(Random(0)).support
+    header("examples of each type", "sentences with a false alarm, %")
+    for shots, support in {0: (), 5: examples}.items():
+        [episode] = whole(types, support, others)
+        row(shots, 100 * fmean(map(bool, model.predict(episode))))
+
+
+def few_shot() -> None:
+    drawn = Sampler(sentences(TEST), 5, 5).episodes(EPISODES)
+    episodes = list(map(ontology().given_to, drawn))
+    header("", *COLUMNS)
+    row("`events`", *scores(metal.Model.load("events"), episodes, COLUMNS.values()))
+
+
+def baselines() -> None:
+    drawn = Sampler(sentences(TEST), 5, 5).episodes(EPISODES)
+    episodes = list(map(ontology().given_to, drawn))
+    short = ("train.steps=300", "events.argument_steps=500", "events.matcher_steps=1")
+    header("", *COLUMNS)
+    nnshot = trained("events", "learner.name=nnshot", "events.trust=0", *short)
+    row("NNShot", *scores(nnshot, episodes, COLUMNS.values()))
+
+
+def worth() -> None:
+    """All 23 types at once, from random sentences of one half of the file, on the other half."""
+    model, types = metal.Model.load("events"), ontology()
+    shuffled = Random(0).sample(everything := sentences(TEST), len(everything))
+    pool, test = shuffled[::2], shuffled[1::2]
+    # A tagger that learns from labels alone has no names to go by.
+    codes = {name: f"t{number}" for number, name in enumerate(types)}
+    nameless = Ontology(dict.fromkeys(codes.values(), ""))
+    header("labelled sentences", "labels alone", "labels and ontology")
+    row(0, "", model.evaluate(whole(Ontology(types), (), test)).f1)
+    triggers, coded = replace(model, events=None), [one.relabelled(codes) for one in test]
+    for size in (10, 25, 50, 100):
+        supports = [Random(seed).sample(pool, size) for seed in range(SEEDS)]
+        alone = (whole(nameless, [s.relabelled(codes) for s in one], coded) for one in supports)
+        both = (whole(Ontology(types), one, test) for one in supports)
+        row(
+            size,
+            fmean(triggers.evaluate(one).f1 for one in alone),
+            fmean(model.evaluate(one).f1 for one in both),
+        )
+
+
+def fewfc() -> None:
+    sample = Random(0).sample(sentences("fewfc/new-test.jsonl"), 500)
+    header("", *COLUMNS)
+    row("`fewfc`", *scores(trained("fewfc"), Sampler(sample, 5, 5).episodes(40), COLUMNS.values()))
+
+
+def main() -> None:
+    parts = {
+        one.__name__: one
+        for one in (zero_shot, ablation, false_alarms, few_shot, baselines, worth, fewfc)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    for name in parser.parse_args().parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

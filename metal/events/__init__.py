@@ -1,0 +1,1 @@
+"""What is particular to events: arguments, and matching mentions to an ontology."""

@@ -1,0 +1,87 @@
+"""What a model of events has beside its learner of triggers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from episodes.event_scoring import EventScores
+from episodes.events import arguments_of, overlapping_labels
+from episodes.matching import match_types
+from episodes.ontology import Ontology
+from episodes.sentences import Episode, Event, Sentence, count_types
+from metal.config import Config, EventsConfig
+from metal.events.extractor import Extractor
+from metal.events.labelling import Labelling
+from metal.events.matcher import Matcher
+from metal.learners import Learner, new_learner
+from metal.network.predictor import Predictor
+from metal.network.support import Support
+from metal.words.vectors import WordVectors
+
+ANY_ROLE = {"participant": ""}
+"""Under this name, the learner of arguments finds those of a trigger whose type is not known."""
+
+
+class EventLearner(nn.Module):
+    def __init__(self, config: Config, events: EventsConfig, vector_width: int) -> None:
+        super().__init__()
+        self.config = events
+        tuning = config.tuning.model_copy(update={"least_mentions": events.least_arguments})
+        own = config.model_copy(update={"network": events.network, "tuning": tuning})
+        self.arguments: Learner = new_learner(own, vector_width, 0)
+        layers = len(config.words.layers) if config.words.kind == "pretrained" else 1
+        self.matcher = Matcher(vector_width, layers, events)
+
+    def adapt(
+        self,
+        triggers: Predictor,
+        ontology: Ontology,
+        sentences: Sequence[Sentence],
+        vectors: WordVectors,
+        tuned: bool = True,
+    ) -> Extractor:
+        """`triggers` has learned from these sentences already."""
+        learn, roles = self.arguments.learn if tuned else self.arguments.adapt, {}
+        for name, described in ontology.roles.items():
+            if described:
+                examples = arguments_of(sentences, name)
+                predictor = learn(Support.of(examples, described, vectors))
+                roles[name] = _labelling(predictor, described, examples)
+        labelling = _labelling(triggers, ontology, sentences)
+        return Extractor(
+            self.config, ontology, labelling, roles, self.finder(vectors), self.matcher, vectors
+        )
+
+    def predict(
+        self,
+        episode: Episode,
+        triggers: Predictor,
+        vectors: WordVectors,
+        tuned: bool,
+        tally: EventScores | None,
+    ) -> list[tuple[Event, ...]]:
+        ontology, examples = match_types(episode.support, Ontology.of(episode))
+        extractor, query = self.adapt(triggers, ontology, examples, vectors, tuned), episode.query
+        return extractor.scored(query, tally) if tally else extractor.extract(query)
+
+    def finder(self, vectors: WordVectors) -> Labelling:
+        return _labelling(self.arguments.adapt(Support.of((), ANY_ROLE, vectors)), ANY_ROLE, ())
+
+    @classmethod
+    def restore(
+        cls, config: Config, width: int, tensors: Mapping[str, Tensor], device: torch.device
+    ) -> Self | None:
+        if config.events is None:
+            return None
+        learner = cls(config, config.events, width)
+        learner.load_state_dict(tensors)
+        return learner.to(device).eval()
+
+
+def _labelling(
+    predictor: Predictor, names: dict[str, str], examples: Sequence[Sentence]
+) -> Labelling:
+    shown = sorted(count_types(examples))
+    return Labelling(predictor, sorted(names), shown, sorted(overlapping_labels(examples)))

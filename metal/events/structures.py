@@ -1,0 +1,109 @@
+"""Mentions and types as the tuples that the matcher reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from episodes.ontology import Ontology
+from episodes.sentences import Event, Sentence, Span
+from metal.network.support import name_sentence
+from metal.words.vectors import WordVectors
+
+_NEAR = 2
+
+
+class Relation(IntEnum):
+    """All that can be told of a link without a parser: where the argument lies."""
+
+    SELF = 0
+    MODIFIER = 1
+    SUBJECT = 2
+    FRONTED = 3
+    OBJECT = 4
+    OBLIQUE = 5
+
+
+_OF_AMR = {":arg0": Relation.SUBJECT, ":arg1": Relation.OBJECT, ":domain": Relation.SUBJECT}
+_OF_AMR |= dict.fromkeys((":mod", ":poss", ":quant", ":degree"), Relation.MODIFIER)
+
+
+def relation(trigger: Span, argument: Span) -> Relation:
+    """An argument from a graph has its AMR relation as its label."""
+    if argument.label.startswith(":"):
+        return _OF_AMR.get(argument.label.casefold(), Relation.OBLIQUE)
+    if argument.overlaps(trigger):
+        return Relation.SELF
+    if argument.start >= trigger.end:
+        return Relation.OBJECT if argument.start == trigger.end else Relation.OBLIQUE
+    gap = trigger.start - argument.end
+    return Relation.FRONTED if gap > _NEAR else Relation.SUBJECT if gap else Relation.MODIFIER
+
+
+@dataclass(frozen=True)
+class Structures:
+    """Heads (triggers or types), and what is linked to them (arguments or roles).
+
+    Each has two readings: in context and alone, or by its name and with its description.
+    """
+
+    heads: Tensor  # [heads, 2, width]
+    links: Tensor  # [links, 2, width]; an argument is read whole, and by its first word
+    owners: Tensor  # [links], the head of each
+    relations: Tensor  # [links]
+    words: Tensor  # [words, width], those of the types' names and descriptions
+    word_owners: Tensor  # [words]
+    are_described: Tensor  # [types]
+
+    @classmethod
+    def of_mentions(cls, mentions: Sequence[tuple[Sentence, Event]], vectors: WordVectors) -> Self:
+        rows = vectors.lookup([one.words for one, _ in mentions])
+        alone = vectors.phrases([one.words[event.start : event.end] for one, event in mentions])
+        heads: list[Tensor] = []
+        links: list[Tensor] = []
+        numbers = []
+        for at, (_, event) in enumerate(mentions):
+            heads += rows[at][event.start : event.end], alone[at]
+            for one in event.arguments:
+                links += rows[at][one.start : one.end], rows[at][one.start : one.start + 1]
+                numbers.append((at, relation(event, one)))
+        return cls._of(heads, links, numbers, vectors.device)
+
+    @classmethod
+    def of_types(cls, ontology: Ontology, vectors: WordVectors) -> Self:
+        """Types and roles in the order of their names, as a tagger has them."""
+        names = sorted(ontology)
+        roles = [sorted(ontology.roles[name].items()) for name in names]
+        entries = [*((name, ontology[name]) for name in names), *(r for own in roles for r in own)]
+        rows = vectors.lookup([one.words for entry in entries for one in readings_of(*entry)])
+        numbers = [(at, Relation.SELF) for at, own in enumerate(roles) for _ in own]
+        heads, device = rows[: 2 * len(names)], vectors.device
+        structures = cls._of(heads, rows[len(heads) :], numbers, device)
+        sizes = torch.tensor(list(map(len, heads[1::2])), device=device)
+        words = torch.cat(heads[1::2]).to(structures.heads)
+        described = torch.tensor([bool(ontology[name]) for name in names], device=device)
+        owners = torch.repeat_interleave(sizes)
+        return replace(structures, words=words, word_owners=owners, are_described=described)
+
+    @classmethod
+    def _of(
+        cls,
+        heads: Sequence[Tensor],
+        links: Sequence[Tensor],
+        numbers: Sequence[tuple[int, Relation]],
+        device: torch.device,
+    ) -> Self:
+        means = torch.stack([rows.mean(0, dtype=torch.float32) for rows in (*heads, *links)])
+        pairs = means.to(device).view(-1, 2, means.shape[1])
+        owners, relations = torch.tensor(numbers, dtype=torch.long, device=device).view(-1, 2).T
+        count = len(heads) // 2
+        return cls(
+            pairs[:count], pairs[count:], owners, relations, pairs[:0, 0], owners[:0], owners[:0]
+        )
+
+
+def readings_of(name: str, description: str) -> tuple[Sentence, Sentence]:
+    return name_sentence(name), name_sentence(name, description)

@@ -1,0 +1,34 @@
+"""A shortlist from a pool too large to encode: a quick student of the model reads all of it."""
+
+from collections.abc import Iterator
+from heapq import nlargest
+from itertools import count
+
+from metal.batching import by_words
+from metal.config import Config
+from metal.distillation import can_teach, distil
+from metal.progress import progress_bar
+from metal.selection.pools import Pool
+from metal.selection.rounds import Round
+
+_EPOCHS = 6
+
+
+def least_sure(config: Config, task: Round, pool: Pool, size: int) -> set[int]:
+    """Places in `pool`. The student learns from `task.pool`, which is a sample of it."""
+    predictor, vectors = task.leader, task.readings.vectors
+    if can_teach(vectors):
+        lessons = (task.support.types, task.pool, task.labelled, task.seed, _EPOCHS)
+        student = distil(config, task.readings, predictor, *lessons)
+        predictor, vectors = student.predictor, student.vectors
+
+    def doubts() -> Iterator[float]:
+        sentences = (one.sentence for one in pool.entries())
+        with progress_bar("Drawing a shortlist", pool.size) as advance:
+            for part in by_words(sentences, lambda one: one.length(), vectors.batch_words):
+                layout = (batch := vectors.batch(part)).layout
+                entropies = predictor.chain(predictor.network.read(batch), layout).entropies()
+                yield from layout.reduce(entropies, "mean").tolist()
+                advance(len(part))
+
+    return {row for _, row in nlargest(size, zip(doubts(), count()))}

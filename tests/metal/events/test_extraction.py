@@ -1,0 +1,133 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+import metal
+from episodes import Event, InputError, Record, Span
+from metal.training import steps
+from metal.words.cache import FeatureCache
+
+NEWS = {
+    "Attack": {"description": "Someone harms a target by force.", "roles": "attacker, target"},
+    "Arrest": {"description": "Police take a person into custody.", "roles": "police, suspect"},
+}
+TEXTS = ["The rebels attacked the village.", "Police arrested two men.", "The tea is green.", ""]
+
+
+def summary(records):
+    return [
+        [(e.text, e.label, {one.label: one.text for one in e.arguments}) for e in record.events]
+        for record in records
+    ]
+
+
+@pytest.mark.parametrize("learner", ["prototypical", "maml"])
+def test_a_model_trains_adapts_saves_and_scores(learner, event_recipe, new_events, tmp_path):
+    settings = [f"learner.name={learner}", "learner.steps=1", "events.least_arguments=4"]
+    metal.train(event_recipe, settings, out=tmp_path / "model")
+    tagger = metal.load(tmp_path / "model").adapt(new_events[:8])
+    scores = tagger.evaluate(new_events[8:]).events.headlines
+    assert scores["trigger_classification_f1"] > 80
+    assert scores["argument_classification_with_gold_triggers_f1"] > 80
+    tagger.save(tmp_path / "tagger")
+    again = metal.load(tmp_path / "tagger")
+    assert [one.to_json() for one in again.tag(new_events)] == [
+        one.to_json() for one in tagger.tag(new_events)
+    ]
+    assert summary(again.tag(new_events[9:10])) == summary(tagger.tag(new_events))[9:10]
+
+
+def test_a_run_resumes_in_a_later_course(event_recipe, tmp_path, monkeypatch):
+    short = ["train.steps=3", "events.argument_steps=4", "train.checkpoint_every=2"]
+    metal.train(event_recipe, short, out=tmp_path / "whole")
+    step = steps._step
+
+    def failing(run, model, course):
+        if course.title == "arguments" and run.step == 3:
+            raise KeyboardInterrupt
+        return step(run, model, course)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(steps, "_step", failing)
+        metal.train(event_recipe, short, out=tmp_path / "broken")
+    metal.train(event_recipe, short, out=tmp_path / "broken", resume=True)
+    whole, broken = (
+        (tmp_path / n / "weights.safetensors").read_bytes() for n in ("whole", "broken")
+    )
+    assert whole == broken
+
+
+def test_from_an_ontology_alone(cli, tmp_path):
+    (tmp_path / "news.json").write_text(json.dumps(NEWS))
+    (tmp_path / "news.txt").write_text("\n".join(TEXTS))
+    cli("adapt", "--model=events", "--ontology=news.json", "--out=T")
+    cli("tag", "T", "news.txt", "--out=found.jsonl")
+    assert summary(metal.read("found.jsonl")) == [
+        [("attacked", "Attack", {"attacker": "The rebels", "target": "the village"})],
+        [("arrested", "Arrest", {"police": "Police", "suspect": "two men"})],
+        [],
+    ]
+    given = {"text": "They bombed it.", "events": [{"trigger": {"start": 5, "end": 11}}]}
+    (tmp_path / "given.jsonl").write_text(json.dumps(given))
+    [event] = json.loads(cli("tag", "T", "given.jsonl", "--given=triggers").out)["events"]
+    assert [one["type"] for one in event["ranking"]] == ["Attack", "Arrest"]
+    assert "no events to start" in cli("tag", "T", "news.txt", "--given=triggers", status=2).err
+    scores = json.loads(cli("evaluate", "T", "--data=found.jsonl", "--json").out)
+    assert scores["events"]["argument_classification"]["f1"] == scores["events"]["hit_at_1"] == 100
+
+
+def test_tagging_reads_no_labels_and_keeps_no_features(bundled):
+    tagger = bundled.adapt((), NEWS)
+    tagger.tag(TEXTS[:1])
+    size, text = FeatureCache().size, "Troops attacked " + "a distant and " * 30 + "small fort."
+    misleading = Record(text).with_events([Event(0, 6, "Arrest")])
+    assert summary(tagger.tag([misleading])) == summary(tagger.tag([text]))
+    assert FeatureCache().size == size
+
+
+def test_a_graph_gives_the_structure(bundled):
+    tagger, plain = bundled.adapt((), NEWS), Record(TEXTS[0]).with_events([Event(11, 19, "?")])
+    graphs = ("(a / attack-01 :location (r / rebel))", "(a / attack-01 :ARG0 (r / rebel))")
+    records = [plain, *(replace(plain, fields={"amr": one}) for one in graphs)]
+    scores = {tagger.tag([one], given="triggers")[0].events[0].score for one in records}
+    assert len(scores) == 3
+    with pytest.raises(InputError, match=r"The rebels.*not valid PENMAN"):
+        tagger.tag([{"text": TEXTS[0], "amr": "(a / attack-01"}])
+
+
+def test_a_trigger_can_have_two_types(bundled, new_events):
+    def doubled(record):
+        [event] = record.events
+        return record.with_events(
+            [event, replace(event, label="Decorate")][: 1 + (event.label == "Paint")]
+        )
+
+    records = list(map(doubled, new_events))
+    assert bundled.adapt(records[:8]).evaluate(records[8:]).f1 > 90
+
+
+def test_the_commands_of_entities_serve_events(cli, new_events):
+    metal.write(new_events[:16], "pool.jsonl")
+    metal.write(new_events[16:], "test.jsonl")
+    cli("episodes", "pool.jsonl", "--ways=2", "--shots=2", "--count=2", "--out=episodes.jsonl")
+    scores = json.loads(cli("evaluate", "events", "--episodes=episodes.jsonl", "--json").out)
+    assert scores["events"]["argument_classification_with_gold_triggers"]["f1"] > 70
+    picks = cli("select", "pool.jsonl", "--model=events", "--labelled=test.jsonl", "--count=2").out
+    assert picks.count("\n") == 2 and '"events"' not in picks
+    files = ("pool.jsonl", "--test=test.jsonl", "--model=events")
+    curves = json.loads(cli("simulate", *files, "--words=40", "--json").out)
+    assert curves["strategies"]["bald"]["f1"][0] > 70
+
+
+def test_a_project_keeps_events_and_refuses_an_unknown_role(tmp_path):
+    with metal.Project(tmp_path, TEXTS, NEWS, model="events") as project:
+        draft = project.draft(TEXTS[0])
+        project.answer(draft)
+        with pytest.raises(InputError, match="no role 'weapon'"):
+            project.answer(draft, [Event(11, 19, "Attack", None, (Span(0, 3, "weapon"),))])
+        with pytest.raises(InputError, match="answers use the role 'target'"):
+            project.change_type("Attack", roles="attacker")
+        project.change_type("Attack", "Assault")
+    [[(_, label, arguments)]] = summary(metal.Project(tmp_path).labelled())
+    assert (label, arguments) == ("Assault", {"attacker": "The rebels", "target": "the village"})
