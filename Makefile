@@ -9,7 +9,7 @@ demo: .venv/.runtime
 	$(BIN)/metal demo --out runs/demo
 
 test: .venv/.dev .venv/.learn2learn .venv/.chromium
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

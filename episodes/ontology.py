@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, Self
 
 import yaml
 
 from episodes import limits
 from episodes.errors import InputError
-from episodes.files import StrPath, read_yaml
+from episodes.files import StrPath, TextFile, format_suffix, read_yaml
+from episodes.formats.json_records import parse
 from episodes.sentences import Episode, Roles
 
 Types = str | Iterable[str] | Mapping[str, Any]
@@ -41,21 +43,28 @@ class Ontology(dict[str, str]):
 
 
 class _Loader(yaml.BaseLoader):
-    """Keeps a type named "no" or "1" a string, and lets no entry replace another."""
+    """Keeps a type named "no" or "1" a string."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        mapping: dict[Any, Any] = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            [(name, _)] = Counter(key.value for key, _ in node.value).most_common(1)
-            raise yaml.MarkedYAMLError(
-                problem=f"{name!r} is there twice", problem_mark=node.start_mark
-            )
-        return mapping
+        _unique([(str(key.value), None) for key, _ in node.value])
+        return super().construct_mapping(node, deep)
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise InputError(f"{name!r} is there twice")
+    return dict(pairs)
 
 
 def read_ontology(path: StrPath) -> Ontology:
     """YAML or JSON: a list of names, `name: description`, or `name: {description, roles}`."""
-    entries = read_yaml(path, _Loader)
+    if format_suffix(path) == ".json":  # YAML takes neither its tabs nor its escaped emoji
+        with (file := TextFile(Path(path))).located():
+            text, file.line = "".join(file.lines()), 0
+            entries = parse(text, object_pairs_hook=_unique)
+    else:
+        entries = read_yaml(path, _Loader)
     try:
         if not isinstance(entries, list | dict):
             raise InputError("expected a list of types, or a description for each type")

@@ -1,4 +1,4 @@
-"""Trains a selection policy on types of Few-NERD that `en-small` has seen, into runs/policy.json."""
+"""Trains a selection policy on Few-NERD, which `en-small` has seen, into runs/policy.json."""
 
 from common import RUNS, sentences
 

@@ -3,7 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from episodes import InputError, Mention, Record, read, read_episodes, read_ontology, stream, write
+from episodes import (
+    Event,
+    InputError,
+    Mention,
+    Record,
+    read,
+    read_episodes,
+    read_ontology,
+    stream,
+    write,
+)
 
 if TYPE_CHECKING:
     from metal.annotate.project import Project
@@ -18,6 +28,7 @@ if TYPE_CHECKING:
     from metal.training.loop import train
 
 __all__ = [
+    "Event",
     "InputError",
     "Mention",
     "Model",

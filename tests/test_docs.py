@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from episodes import read
+from episodes import read, read_ontology
 from metal.config import Config
 from metal.recipes import _keys
 
@@ -22,13 +22,21 @@ def test_each_format_example_reads(tmp_path, language, content):
         assert record.spans is None or [span.text for span in record.spans] == ["20 mg"]
 
 
+def test_the_examples_of_events_read(tmp_path):
+    (_, ontology), (_, records) = blocks("events.md", "yaml|jsonl")
+    (tmp_path / "types").write_text(ontology)
+    (tmp_path / "records").write_text(records)
+    assert list(read_ontology(tmp_path / "types").roles["Arrest"]) == ["police", "suspect"]
+    assert [one.events[0].arguments[0].text for one in read(tmp_path / "records")] == ["Acme"] * 2
+
+
 def test_the_python_examples_run(train, demo, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("runs/demo").mkdir(parents=True)
     Path("runs/demo/model").symlink_to(train())
     for name in ("pool.jsonl", "test.jsonl"):
         Path("runs/demo", name).symlink_to(demo.folder / name)
-    for page in ("python.md", "selection.md", "annotate.md"):
+    for page in ("python.md", "selection.md", "annotate.md", "events.md"):
         for _, code in blocks(page, "python"):
             exec(code, {})
     assert "omeprazole 14 24" in capsys.readouterr().out

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from episodes.errors import InputError
-from episodes.formats.labelling import Labeller, checked_spans
+from episodes.formats.labelling import Labeller, checked_spans, whole_number
 from episodes.records import Record
 from episodes.sentences import Event
 
@@ -40,8 +40,10 @@ def with_oneie(record: Record, items: Iterable[Any], mentions: Any, labeller: La
 
     def in_characters(item: Mapping[str, Any]) -> dict[str, int]:
         # A mention's text may be spaced otherwise than its tokens, so only its offsets count.
-        start, end = item.get("start"), item.get("end")
-        if not (type(start) is type(end) is int and 0 <= start < end <= len(extents)):
+        start, end = whole_number(item.get("start")), whole_number(item.get("end"))
+        if start is None or end is None:
+            raise InputError(f"a mention needs whole numbers for start and end: {item!r:.100}")
+        if not 0 <= start < end <= len(extents):
             raise InputError(f"the words {start} to {end} are not among the {len(extents)} tokens")
         return {"start": extents[start][0], "end": extents[end - 1][1]}
 

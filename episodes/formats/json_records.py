@@ -14,11 +14,12 @@ from episodes.formats.rows import record_from_row
 from episodes.records import Record
 
 
-def parse(text: str) -> Any:
+def parse(text: str, **options: Any) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, **options)
     except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg} (column {error.colno})") from None
+        line = f"line {error.lineno}, " if "\n" in text.rstrip() else ""
+        raise InputError(f"not valid JSON: {error.msg} ({line}column {error.colno})") from None
     except (RecursionError, ValueError) as error:
         raise InputError(f"not valid JSON: {error}") from None
 

@@ -127,7 +127,10 @@ def _parse_span(item: Any) -> tuple[Span, str | None]:
     def first(*keys: str) -> Any:
         return next((values[key] for key in keys if key in values), None)
 
-    start, end = _whole(first("start", "start_offset")), _whole(first("end", "end_offset"))
+    start, end = (
+        whole_number(first("start", "start_offset")),
+        whole_number(first("end", "end_offset")),
+    )
     label = first("label", "labels", "type")
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
     if start is None or end is None or not isinstance(label, str) or not label.strip():
@@ -139,7 +142,7 @@ def _parse_span(item: Any) -> tuple[Span, str | None]:
     return span, quote if isinstance(quote, str) else None
 
 
-def _whole(value: Any) -> int | None:
+def whole_number(value: Any) -> int | None:
     match = re.fullmatch(r"(-?\d{1,15})(\.0)?", str(value).strip())
     return int(match[1]) if match else None
 

@@ -181,6 +181,11 @@ def test_a_broken_ontology_is_named(tmp_path, content, cause):
         read_ontology(tmp_path / "a.yaml")
 
 
+def test_a_json_ontology_may_have_tabs_and_escapes(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"Smile": {"description": "😀"}}, indent="\t"))
+    assert read_ontology(tmp_path / "a.json") == {"Smile": "😀"}
+
+
 def test_roles_are_matched_or_refused():
     sentences = list(labelled_sentences(as_records(ONEIE)))
     types, [matched] = match_types(

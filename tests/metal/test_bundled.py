@@ -15,10 +15,10 @@ FRAMES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["en", "en-small", "multi"])
+@pytest.mark.parametrize("name", ["en", "en-small", "multi", "events"])
 def test_each_is_small_follows_its_recipe_and_credits_its_data(name):
     folder, recipe = bundled.FOLDER / name, metal.load_config(name)
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 8_000_000
+    assert sum(path.stat().st_size for path in folder.iterdir()) < (13e6 if recipe.events else 8e6)
     config = metal.load(name).config
     assert config.model_copy(update={"words": recipe.words}) == recipe
     assert config.words.model_copy(update={"revision": None}) == recipe.words

@@ -76,10 +76,15 @@ def test_training_logs_offline_without_a_login_and_keeps_text_and_weights(comman
     assert not any(path.suffix == ".safetensors" for path in files)
 
 
-def test_evaluate_and_adapt_log_only_on_request(command, cli, train, demo, tmp_path):
+def test_other_commands_log_only_on_request(command, cli, train, demo, tmp_path):
     adapt = ["adapt", demo.folder / "pool.jsonl", "--model", train(), "--out=t"]
     evaluate = ["evaluate", "t", "--data", demo.folder / "test.jsonl"]
-    for arguments, keys in ((adapt, {"adapt/per_type"}), (evaluate, {"test/f1", "test/per_type"})):
+    simulate = ["simulate", *adapt[1:4], "--test", evaluate[-1], "--words=20", "--no-tuning"]
+    for arguments, keys in (
+        (adapt, {"adapt/per_type"}),
+        (evaluate, {"test/f1", "test/per_type"}),
+        (simulate, {"f1/bald", "f1/random", "simulate/points"}),
+    ):
         assert "wandb" not in cli(*arguments).err
         command(*arguments, "--wandb")
         assert keys <= logged(max(tmp_path.glob("wandb/offline-run-*")))[1]
