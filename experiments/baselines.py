@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
+from transformers.utils import logging
 
 from episodes import Episode, Sentence
 
 BERT, BATCH = "google-bert/bert-base-uncased", 32
+logging.set_verbosity_error()
+logging.disable_progress_bar()
 
 
 class Classifier:

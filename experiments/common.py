@@ -70,7 +70,7 @@ def with_interval(values: Sequence[float]) -> str:
 
 def kept_curves(name: str, simulations: Callable[[], Iterable[Curves]]) -> Curves:
     """One strategy's simulations as one set of runs, made unless they are in runs/ already."""
-    path = RUNS / f"curves,{name.replace('/', '-')}.json"
+    path = RUNS / f"curves,{name}.json"
     if not path.exists():
         points: list[dict[str, Any]] = []
         for curves in simulations():

@@ -12,8 +12,8 @@ import metal
 from metal.simulation.curves import Curves
 from metal.simulation.plot import plot
 
-STRATEGIES = ("random", "lc", "mnlp", "disagreement", "sieve-mnlp", "bald")
-PARTS, ROUNDS, SHOWN, SEEDS = 16, 12, (2, 4, 6, 8, 10, 12), 3
+STRATEGIES = ("random", "lc", "mnlp", "disagreement", "sieve-mnlp")
+PARTS, ROUNDS, SHOWN, SEEDS = 8, 6, (1, 2, 3, 4, 5, 6), 3
 
 
 def simulations(strategy: str, split: str, overrides: list[str]) -> Iterator[Curves]:

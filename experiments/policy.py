@@ -4,7 +4,7 @@ from common import RUNS, sentences
 
 import metal
 
-SENTENCES, ROUNDS = 3000, 240
+SENTENCES, ROUNDS = 1500, 200
 
 
 def main() -> None:

@@ -6,11 +6,12 @@ Each strategy's points are kept in runs/, so the table can be filled in over sev
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 from statistics import fmean
 
-from common import header, kept_curves, row, sentences, trained, with_interval
-from crossner import WORDS, curves_of
+from common import RUNS, header, kept_curves, row, sentences, trained, with_interval
+from crossner import DOMAINS, SEEDS, WORDS, curves_of, pool_and_test
 
 import metal
 from episodes import Record
@@ -22,7 +23,7 @@ POOL, TEST, WAYS, TASKS = 3000, 1000, 4, 10
 MAIN = ("random", "bald", "mnlp", "top-bald", "coverage")
 OTHERS = (
     *(name for name in SCORES if name not in MAIN),
-    *("cover-bald", "cover-mnlp", "sample-bald", "sieve-bald", "runs/policy.json"),
+    *("cover-mnlp", "sample-mnlp", "sieve-mnlp"),
 )
 
 
@@ -36,28 +37,34 @@ def few_nerd(strategy: str) -> Curves:
     return kept_curves(f"few-nerd,{POOL},{strategy}", simulations)
 
 
+def field() -> Curves:
+    """Every strategy, on the quicker model and up to 500 words. `policy.py` must have run."""
+
+    def simulations() -> Iterator[Curves]:
+        model, policy = metal.Model.load("en-small"), str(RUNS / "policy.json")
+        named = {name: name for name in (*MAIN, *OTHERS)} | {"learned policy": policy}
+        for parts in map(pool_and_test, DOMAINS):
+            yield metal.simulate(model, *parts, named, WORDS[:-1], seeds=SEEDS)
+
+    return kept_curves("field", simulations)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", choices=("few-nerd", "crossner"))
-    parser.add_argument("strategies", nargs="*", default=MAIN, help="names, or all")
-    parser.add_argument("--model", default="en", help="for crossner")
+    parser.add_argument("corpus", choices=("few-nerd", "crossner", "field"))
+    parser.add_argument("strategies", nargs="*", default=MAIN)
     parser.add_argument("--plot")
     arguments = parser.parse_args()
-    if arguments.strategies == ["all"]:
-        arguments.strategies = [*MAIN, *OTHERS]
-    parts = {
-        name: curves_of(arguments.model, name) if arguments.corpus == "crossner" else few_nerd(name)
-        for name in arguments.strategies
-    }
-    points = [point for part in parts.values() for point in part.points]
-    curves = replace(parts[arguments.strategies[0]], points=points)
-    header("", *(f"{words:,}" for words in WORDS), "mean gain", "words to match")
+    of_strategy = partial(curves_of, "en") if arguments.corpus == "crossner" else few_nerd
+    parts = [field()] if arguments.corpus == "field" else [*map(of_strategy, arguments.strategies)]
+    curves = replace(parts[0], points=[point for part in parts for point in part.points])
+    header("", *(f"{words:,}" for words in curves.budgets), "mean gain", "words to match")
     first = list(map(fmean, zip(*curves.f1(curves.strategies[0]), strict=True)))
     for name in curves.strategies:
         means = map(fmean, zip(*curves.f1(name), strict=True))
         gains = [ours - theirs for ours, theirs in zip(means, first, strict=True)]
         words, low, high = (
-            f"{one:,.0f}" if one else f">{WORDS[-1]:,}"
+            f"{one:,.0f}" if one else f">{curves.budgets[-1]:,}"
             for one in (curves.words_to_match(name), *curves.words_interval(name))
         )
         cells = map(with_interval, (*curves.f1(name), gains))

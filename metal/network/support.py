@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Self
 
@@ -29,6 +29,7 @@ _GUESS_WEIGHT = 0.3
 _NAME_BREAK = re.compile(r"[-_./:]|(?<=[a-z])(?=[A-Z])")
 
 
+@lru_cache(maxsize=4096)
 def name_sentence(name: str, description: str = "") -> Sentence:
     """A type as words to encode: "timeRange" becomes "time range"."""
     text = _NAME_BREAK.sub(" ", name).lower() + (f": {description}" if description else "")

@@ -61,7 +61,7 @@ def test_the_seed_decides_and_batches_do_not(model, demo, strategy, monkeypatch)
         return model.select(demo.pool, demo.types, demo.test[:3], strategy=strategy, seed=seed)
 
     first = picks(1)
-    monkeypatch.setattr("metal.selection.readings.WORDS_PER_BATCH", 40)
+    monkeypatch.setattr("metal.words.vectors.WORDS_PER_BATCH", 40)
     assert picks(1) == first != picks(2)
 
 

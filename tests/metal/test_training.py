@@ -11,7 +11,7 @@ import yaml
 
 import metal
 from episodes import InputError, Sampler, labelled_sentences
-from metal.training import loop
+from metal.training import steps
 from metal.training.corpora import load_corpora
 from metal.training.tasks import TrainingEpisodes
 
@@ -32,7 +32,7 @@ def short(demo):
 def test_a_resumed_run_ends_as_an_unbroken_one(demo, short, learner, tmp_path, monkeypatch):
     run = partial(metal.train, demo.recipe, [*short, f"learner={learner}"])
     run(out=tmp_path / "whole")
-    step, taken = loop._step, []
+    step, taken = steps._step, []
 
     def interrupted(state, *rest):
         taken.append(state.step)
@@ -40,7 +40,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(demo, short, learner, tmp_path, m
             raise KeyboardInterrupt
         return step(state, *rest)
 
-    monkeypatch.setattr(loop, "_step", interrupted)
+    monkeypatch.setattr(steps, "_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
         run(out=tmp_path / "broken")
     assert not (tmp_path / "broken").exists()
@@ -56,7 +56,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(demo, short, learner, tmp_path, m
 
 
 def test_the_weights_kept_are_those_best_on_dev(demo, short, tmp_path, monkeypatch):
-    step = loop._step
+    step = steps._step
 
     def ruinous(state, *rest):
         result = step(state, *rest)
@@ -64,7 +64,7 @@ def test_the_weights_kept_are_those_best_on_dev(demo, short, tmp_path, monkeypat
             state.weights.learner.network.decoder.output.bias.data[0] = 50
         return result
 
-    monkeypatch.setattr(loop, "_step", ruinous)
+    monkeypatch.setattr(steps, "_step", ruinous)
     metal.train(demo.recipe, [*short, "train.learning_rate=0.01"], out=tmp_path / "m")
     model = metal.load(tmp_path / "m")
     dev = Sampler(labelled_sentences(demo.pool), 2, 1, open=True).episodes(4)

@@ -47,10 +47,10 @@ def test_a_sentence_longer_than_the_window_is_read_to_its_end(model):
 
 def test_cached_features_are_exact_and_need_no_encoder(model, cache):
     sentences = [("a", "cat"), ("a", "dog")]
-    fresh = model.vectors.lookup(sentences, cache=False)
+    earlier, later = (WordVectors(model.config.words, CPU) for _ in range(2))
+    fresh = earlier.lookup(sentences, cache=False)
     assert cache.size == 0
-    model.vectors.lookup(sentences)
-    later = WordVectors(model.config.words, CPU)
+    earlier.lookup(sentences)
     later.source.encode = None
     torch.testing.assert_close(later.lookup(sentences), fresh, rtol=0, atol=0)
 
