@@ -1,11 +1,12 @@
 """The scores of event extraction. An argument counts only under the right trigger and type."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
+from episodes.events import Given
 from episodes.scoring import Counts
 from episodes.sentences import Event
 
@@ -14,32 +15,23 @@ HITS = (1, 3, 5)
 
 @dataclass
 class EventScores:
-    """Each method takes one text's gold events, and those that were found with so much given."""
-
     counts: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
     _ranks: list[float] = field(default_factory=list, repr=False)
     _right_roles: list[bool] = field(default_factory=list, repr=False)
 
-    def add_found(self, gold: Sequence[Event], found: Sequence[Event]) -> None:
-        triggers = [{(e.start, e.end, e.label) for e in events} for events in (gold, found)]
-        self._count("trigger_{}", *triggers)
-        self._count("argument_{}", _arguments(gold), _arguments(found))
-
-    def add_given_triggers(self, gold: Sequence[Event], found: Sequence[Event]) -> None:
-        """A trigger's other true types do not count against the rank of one."""
-        rankings = {(event.start, event.end): event.ranking for event in found}
-        for event in gold:
-            place = event.start, event.end
-            others = {one.label for one in gold if (one.start, one.end) == place} - {event.label}
-            names = [name for name, _ in rankings.get(place, ()) if name not in others]
-            self._ranks.append(names.index(event.label) if event.label in names else float("inf"))
-
-    def add_given_types(self, gold: Sequence[Event], found: Sequence[Event]) -> None:
-        self._count("argument_{}_with_gold_triggers", _arguments(gold), _arguments(found))
-
-    def add_given_arguments(self, gold: Sequence[Event], found: Sequence[Event]) -> None:
-        guesses = _arguments(found)
-        self._right_roles += (one in guesses for one in _arguments(gold))
+    def add(self, given: Given, gold: Sequence[Event], found: Sequence[Event]) -> None:
+        """One text's events, and those that were found with so much of them given."""
+        truth, guesses = _arguments(gold), _arguments(found)
+        if given is Given.NOTHING:
+            triggers = [{(e.start, e.end, e.label) for e in events} for events in (gold, found)]
+            self._count("trigger_{}", *triggers)
+            self._count("argument_{}", truth, guesses)
+        elif given is Given.TRIGGERS:
+            self._ranks += _ranks(gold, found)
+        elif given is Given.TYPES:
+            self._count("argument_{}_with_gold_triggers", truth, guesses)
+        else:
+            self._right_roles += (one in guesses for one in truth)
 
     @property
     def accuracies(self) -> dict[str, float]:
@@ -67,6 +59,16 @@ class EventScores:
                 before.predicted + len(guess),
                 before.gold + len(truth),
             )
+
+
+def _ranks(gold: Sequence[Event], found: Sequence[Event]) -> Iterator[float]:
+    """From 0. A trigger's other true types do not count against the rank of one."""
+    rankings = {(event.start, event.end): event.ranking for event in found}
+    for event in gold:
+        place = event.start, event.end
+        others = {one.label for one in gold if (one.start, one.end) == place} - {event.label}
+        names = [name for name, _ in rankings.get(place, ()) if name not in others]
+        yield names.index(event.label) if event.label in names else float("inf")
 
 
 def _arguments(events: Iterable[Event]) -> set[tuple[Hashable, ...]]:

@@ -28,6 +28,7 @@ from metal.distillation import distil
 from metal.evaluation import Evaluation
 from metal.events import saving
 from metal.events.extractor import Extractor
+from metal.events.records import scored, with_events
 from metal.history import History
 from metal.learners import new_learner
 from metal.learners.base import Fixed
@@ -73,7 +74,7 @@ class Tagger:
         """As `tag`, but one record at a time, in flat memory."""
         check_choice("part of an event", given, Given)
         if self.events:
-            return self.events.stream(texts, Given(given))
+            return with_events(self.events, texts, Given(given))
         if given != Given.NOTHING:
             raise InputError(f"only a tagger of events can be given {given}")
         return (
@@ -124,7 +125,7 @@ class Tagger:
             log.warning("Not scored, as the tagger does not have these types: %s", listing(others))
         scores, started = Scores(), time.perf_counter()
         tally = EventScores() if self.events else None
-        tagged = self.events.stream(gold, tally=tally) if self.events else self.stream(gold)
+        tagged = scored(self.events, gold, tally) if self.events and tally else self.stream(gold)
         for record, found in zip(gold, tagged, strict=True):
             truth = [
                 replace(s, label=known[s.label]) for s in record.labels or () if s.label in known

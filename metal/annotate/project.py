@@ -22,6 +22,7 @@ from metal.annotate.drafts import Draft, plain
 from metal.annotate.importing import imported, with_known_roles
 from metal.annotate.store import Answer, Snapshot, Store
 from metal.annotate.workers import Adaptation, Workers
+from metal.events.records import with_events
 from metal.model import Model
 from metal.selection.candidates import Candidate, candidates
 from metal.tagger import Tagger
@@ -128,7 +129,7 @@ class Project:
         _, adapted = self._adapted_to_the_types()
         if adapted is None or adapted.extractor is None:
             raise InputError(self.workers.error or "this is no project of events")
-        return next(adapted.extractor.stream([text], Given.TYPES))
+        return next(with_events(adapted.extractor, [text], Given.TYPES))
 
     def answer(
         self, shown: Draft, spans: Iterable[Span | tuple[int, int, str]] | None = None

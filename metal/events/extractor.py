@@ -3,34 +3,30 @@
 Taggers propose the spans. The matcher has a say in the types and roles that had no example.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
-from episodes.errors import InputError, suggestion
 from episodes.event_scoring import EventScores
 from episodes.events import Given, focused, merged
-from episodes.graphs import links_in
-from episodes.matching import match_roles, spellings
 from episodes.ontology import Ontology
-from episodes.reading import Texts, as_records
-from episodes.records import Record
-from episodes.sentences import Event, Sentence, Span, count_types
+from episodes.sentences import Event, Sentence, Span
 from metal.batching import WORDS_PER_BATCH, by_words
 from metal.config import EventsConfig
 from metal.events.labelling import Labelling
 from metal.events.matcher import Matcher, Placed
 from metal.events.structures import Structures
-from metal.streaming import Part, found_in
 from metal.words.vectors import WordVectors
 
 RANKED = 5
 _FLOOR = 0.05
 
 Mention = tuple[Sentence, Event]
+Linked = Mapping[tuple[int, int], tuple[Span, ...]]
+"""What a graph links a word to, by the identity of its sentence, and its place."""
 
 
 @dataclass(frozen=True)
@@ -43,28 +39,6 @@ class Extractor:
     matcher: Matcher
     vectors: WordVectors
 
-    def stream(
-        self, texts: Texts, given: Given = Given.NOTHING, tally: EventScores | None = None
-    ) -> Iterator[Record]:
-        """With a `tally`, the texts' own events are scored against, and not given."""
-        labels = tally is not None or given is not Given.NOTHING
-
-        def predict(parts: Sequence[Part]) -> list[tuple[Event, ...]]:
-            sentences = [passage.sentence for _, passage in parts]
-            graphs = list(links_in(parts))
-            if tally or given in (Given.TYPES, Given.ARGUMENTS):
-                sentences = self._respelled(sentences, is_gold=bool(tally))
-            with self.vectors.holding(sentences, cache=False):
-                if tally:
-                    return self.scored(sentences, tally, graphs)
-                return self.extract(sentences, given, graphs)
-
-        records = as_records(texts, labels=labels, events=True)
-        for record, found in found_in(
-            map(_labelled, records) if labels else records, predict, WORDS_PER_BATCH, labels
-        ):
-            yield replace(record, spans=None).with_events(found)
-
     @torch.no_grad()
     def extract(
         self,
@@ -73,13 +47,13 @@ class Extractor:
         graphs: Sequence[Sequence[Span]] = (),
     ) -> list[tuple[Event, ...]]:
         """The sentences' vectors should be held. `graphs` has each one's `linked_words`."""
+        sentences = list(map(given.of, sentences))
         linked = {
-            (sentence.words, node.start): node.arguments
+            (id(sentence), node.start): node.arguments
             for sentence, nodes in zip(sentences, graphs, strict=False)
             for node in nodes
             if isinstance(node, Event)
         }
-        sentences = list(map(given.of, sentences))
         if given in (Given.NOTHING, Given.TRIGGERS):
             events = self._typed(sentences, given, linked)
         else:
@@ -94,24 +68,16 @@ class Extractor:
                     found[row].append(replace(event, arguments=tuple(spans)))
         return list(map(merged, found))
 
-    def scored(
-        self, gold: Sequence[Sentence], tally: EventScores, graphs: Sequence[Sequence[Span]] = ()
-    ) -> list[tuple[Event, ...]]:
+    def scored(self, gold: Sequence[Sentence], tally: EventScores) -> list[tuple[Event, ...]]:
         """What it finds from the words alone, having also tallied what it does when given more."""
-        found = {}
-        for given, add in (
-            (Given.NOTHING, tally.add_found),
-            (Given.TRIGGERS, tally.add_given_triggers),
-            (Given.TYPES, tally.add_given_types),
-            (Given.ARGUMENTS, tally.add_given_arguments),
-        ):
-            found[given] = self.extract(gold, given, graphs)
-            for sentence, events in zip(gold, found[given], strict=True):
-                add(sentence.events, events)
+        found = {given: self.extract(gold, given) for given in Given}
+        for given, guesses in found.items():
+            for sentence, events in zip(gold, guesses, strict=True):
+                tally.add(given, sentence.events, events)
         return found[Given.NOTHING]
 
     def _typed(
-        self, sentences: Sequence[Sentence], given: Given, linked: "Linked"
+        self, sentences: Sequence[Sentence], given: Given, linked: Linked
     ) -> list[list[Event]]:
         triggers, is_given = self.triggers, given is Given.TRIGGERS
         found, scores = triggers.weigh(sentences, self.vectors, None if is_given else _FLOOR)
@@ -133,7 +99,7 @@ class Extractor:
         return events
 
     def _arguments(
-        self, name: str, mentions: Sequence[Mention], given: Given, linked: "Linked"
+        self, name: str, mentions: Sequence[Mention], given: Given, linked: Linked
     ) -> list[list[Span]]:
         if (roles := self.roles.get(name)) is None:
             return [[] for _ in mentions]
@@ -159,25 +125,12 @@ class Extractor:
             arguments[row].append(Span(span.start, span.end, *ranking[0]))
         return arguments
 
-    def _respelled(self, sentences: list[Sentence], is_gold: bool) -> list[Sentence]:
-        """Gold events of other types are left out. A given one must be of a type that it has."""
-        labels = count_types(sentences)
-        known = spellings(labels, self.ontology)
-        for name in () if is_gold else labels.keys() - known.keys():
-            raise InputError(f"the tagger has no type {name!r}; {suggestion(name, self.ontology)}")
-        sentences = [one.relabelled(known) for one in sentences]
-        return match_roles(sentences, self.ontology, strict=False)[1]
-
     @cached_property
     def _types(self) -> Placed:
         return self.matcher.place(Structures.of_types(self.ontology, self.vectors), True)
 
     def _place(self, mentions: Sequence[Mention]) -> Placed:
         return self.matcher.place(Structures.of_mentions(mentions, self.vectors), False)
-
-
-Linked = Mapping[tuple[tuple[str, ...], int], tuple[Span, ...]]
-"""What a graph links a word to, by its sentence and its place."""
 
 
 def with_candidates(
@@ -188,21 +141,15 @@ def with_candidates(
     for part in by_words(mentions, lambda one: one[0].length(), WORDS_PER_BATCH):
         weighed = finder.weigh([focused(*one) for one in part], vectors, finder.threshold)
         for (sentence, event), spans in zip(part, finder.choose(*weighed, len(part)), strict=True):
-            arguments = linked.get((sentence.words, event.start), tuple(spans))
+            arguments = linked.get((id(sentence), event.start), tuple(spans))
             structured.append((sentence, replace(event, arguments=arguments)))
     return structured
-
-
-def _labelled(record: Record) -> Record:
-    if record.labels is None:
-        raise InputError(f"a record of {record.source or 'the input'} has no events to start from")
-    return record
 
 
 def _related(span: Span, mention: Mention, linked: Linked) -> Span:
     """Labelled with the relation that a graph gives it, if any."""
     sentence, event = mention
-    links = (one for one in linked.get((sentence.words, event.start), ()) if one.overlaps(span))
+    links = (one for one in linked.get((id(sentence), event.start), ()) if one.overlaps(span))
     return replace(span, label=next((one.label for one in links), ""))
 
 

@@ -6,8 +6,10 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
+from episodes.errors import InputError
 from episodes.event_scoring import EventScores
 from episodes.events import arguments_of, overlapping_labels
+from episodes.formats.event_rows import UNKNOWN
 from episodes.matching import match_types
 from episodes.ontology import Ontology
 from episodes.sentences import Episode, Event, Sentence, count_types
@@ -45,8 +47,12 @@ class EventLearner(nn.Module):
         """`triggers` has learned from these sentences already."""
         learn, roles = self.arguments.learn if tuned else self.arguments.adapt, {}
         for name, described in ontology.roles.items():
+            if UNKNOWN in (name, *described):
+                raise InputError("each labelled event needs a type, and each argument a role")
             if described:
+                # Where only triggers were labelled, the roles go by their names.
                 examples = arguments_of(sentences, name)
+                examples = examples if count_types(examples) else []
                 predictor = learn(Support.of(examples, described, vectors))
                 roles[name] = _labelling(predictor, described, examples)
         labelling = _labelling(triggers, ontology, sentences)

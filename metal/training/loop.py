@@ -115,6 +115,8 @@ def _start(model: Model, digest: str, checkpoint: Path, team: Team) -> Run:
     if checkpoint.exists():
         run.restore(checkpoint)
         log.info("Resuming after step %d", run.step)
+    if not team.agrees_on(run.step):
+        raise InputError(f"to resume, every machine must see the same {checkpoint}")
     return run
 
 

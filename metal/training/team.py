@@ -35,6 +35,14 @@ class Team:
         if self.size > 1:
             distributed.all_reduce(torch.zeros(1))
 
+    def agrees_on(self, number: int) -> bool:
+        if self.size > 1:
+            distributed.all_reduce(
+                ends := torch.tensor([number, -number]), distributed.ReduceOp.MAX
+            )
+            return not ends.sum()
+        return True
+
     def add_up(self, weights: Sequence[Tensor], loss: Tensor, words: int) -> tuple[float, int]:
         """Give every process the sums of all their gradients, and of these two numbers."""
         if self.size == 1:

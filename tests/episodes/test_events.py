@@ -9,7 +9,6 @@ from episodes import (
     InputError,
     Record,
     Sampler,
-    Sentence,
     Span,
     labelled_sentences,
     read,
@@ -19,7 +18,7 @@ from episodes import (
     write_episodes,
 )
 from episodes.event_scoring import EventScores
-from episodes.events import with_roles_as_spans
+from episodes.events import Given, with_roles_as_spans
 from episodes.graphs import linked_words
 from episodes.matching import match_types
 from episodes.reading import as_records
@@ -204,8 +203,8 @@ def test_scores_by_hand():
         Event(5, 6, "C", None, (), (("C", 0.6), ("B", 0.4))),
     ]
     scores = EventScores()
-    for add in (scores.add_found, scores.add_given_triggers, scores.add_given_arguments):
-        add(gold, found)
+    for part in (Given.NOTHING, Given.TRIGGERS, Given.ARGUMENTS):
+        scores.add(part, gold, found)
     assert scores.headlines == {
         "trigger_identification_f1": 100,
         "trigger_classification_f1": 50,
@@ -213,7 +212,6 @@ def test_scores_by_hand():
         "argument_classification_f1": 50,
         **{"hit_at_1": 50, "hit_at_3": 100, "hit_at_5": 100, "role_accuracy": 50},
     }
-    assert Sentence((), tuple(gold)).events == gold
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,19 @@ def test_a_damaged_cache_says_how_to_clear_it(cache, cli):
     assert cache.get([b"a"]) == {}
 
 
+def test_reading_with_no_padding_gives_what_transformers_does(model):
+    from transformers import AutoModel, AutoTokenizer
+
+    config, sentences = model.config.words, [("a", "cat"), ("the", "dog", "ran"), ("it", "rains")]
+    plain, tokenizer = (one.from_pretrained(config.encoder) for one in (AutoModel, AutoTokenizer))
+    with torch.no_grad():
+        ours = Encoder(config, CPU).encode(sentences)
+        theirs = [
+            plain(**tokenizer(" ".join(one), return_tensors="pt"))[0][0, 1:-1] for one in sentences
+        ]
+    torch.testing.assert_close(ours[:, -384:], torch.cat(theirs), atol=1e-4, rtol=0)
+
+
 def test_the_quick_encoder_is_close_and_blind_to_its_batch(demo):
     config, cpu = metal.load("en-small").config.words, torch.device("cpu")
     sentences = [record.text.split() for record in demo.test[:12]]
