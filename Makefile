@@ -8,8 +8,10 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 demo: .venv/.runtime
 	$(BIN)/metal demo --out runs/demo
 
+# Many tests ask for bit-for-bit results, which only a CPU gives.
 test: .venv/.dev .venv/.learn2learn .venv/.chromium
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest tests/metal/test_cuda.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from episodes.ontology import Ontology
 from episodes.sentences import Event, Sentence, Span
+from metal.network.batch import joined
 from metal.network.support import name_sentence
 from metal.words.vectors import WordVectors
 
@@ -96,8 +97,8 @@ class Structures:
         numbers: Sequence[tuple[int, Relation]],
         device: torch.device,
     ) -> Self:
-        means = torch.stack([rows.mean(0, dtype=torch.float32) for rows in (*heads, *links)])
-        pairs = means.to(device).view(-1, 2, means.shape[1])
+        means = [rows.mean(0, True, dtype=torch.float32) for rows in (*heads, *links)]
+        pairs = joined(means, device).unflatten(0, (-1, 2))
         owners, relations = torch.tensor(numbers, dtype=torch.long, device=device).view(-1, 2).T
         count = len(heads) // 2
         return cls(

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +117,8 @@ class Encoder:
                 stride=window // 4,
                 return_overflowing_tokens=True,
                 return_offsets_mapping=True,
+                return_attention_mask=False,
+                return_token_type_ids=False,
                 split_special_tokens=True,
             )
         # Laying the texts end to end lets one search place the pieces of a whole batch.
@@ -213,7 +216,7 @@ def _batches_by_length(windows: Sequence[Sequence[int]], pieces: int) -> Iterato
 
 def _shifted(groups: Sequence[Sequence[Extent]], shifts: np.ndarray) -> np.ndarray:
     """[extents of all groups, 2], each group moved by its shift."""
-    flat = np.array([extent for group in groups for extent in group], dtype=np.int64)
+    flat = np.fromiter(chain.from_iterable(chain.from_iterable(groups)), np.int64)
     sizes = [len(group) for group in groups]
     return np.asarray(flat.reshape(-1, 2) + np.repeat(shifts[: len(groups)], sizes)[:, None])
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, groupby
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -47,4 +48,4 @@ def attend_within_windows(
 
 
 def _joined(windows: Windows) -> Tensor:
-    return torch.tensor(list(chain.from_iterable(windows)))
+    return torch.from_numpy(np.fromiter(chain.from_iterable(windows), np.int64))

@@ -1,4 +1,4 @@
-"""What is particular to a GPU. Where there is one, every other test runs on it too."""
+"""What is particular to a GPU."""
 
 import warnings
 
