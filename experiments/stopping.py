@@ -11,7 +11,7 @@ from crossner import DOMAINS, pool_and_test
 import metal
 from metal.simulation.curves import Curves
 
-WORDS, SEEDS, BARS = (500, 1000, 1500, 2000, 3000), 2, (75, 80, 85, 90)
+WORDS, SEEDS, BARS = (500, 1000, 1500, 2000, 3000), 2, (85, 90, 93, 95)
 
 
 def simulations(split: str) -> Iterator[Curves]:

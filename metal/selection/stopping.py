@@ -10,7 +10,7 @@ from episodes.scoring import Scores
 from episodes.sentences import count_types
 from metal.selection.rounds import Round
 
-STABLE = 90
+STABLE = 93
 _SENTENCES = 500
 _LATEST_SHARE = 0.25
 _FEWEST_MENTIONS = 3
