@@ -211,7 +211,7 @@ class Benchmark:
 
     def large_pool(self) -> None:
         labelled = self.saved("support", self.support)
-        for size in (MILLION // 10, MILLION):
+        for size in (MILLION, MILLION // 10):
             text = self.text(sum(map(len, islice(prose(), size))))
             with empty_cache():
                 cost = self.run("select", text, "--labelled", labelled, "--out", self.out)

@@ -84,7 +84,7 @@ class Structures:
         heads, device = rows[: 2 * len(names)], vectors.device
         structures = cls._of(heads, rows[len(heads) :], numbers, device)
         sizes = torch.tensor(list(map(len, heads[1::2])), device=device)
-        words = torch.cat(heads[1::2]).to(structures.heads)
+        words = joined(heads[1::2], device).float()
         described = torch.tensor([bool(ontology[name]) for name in names], device=device)
         owners = torch.repeat_interleave(sizes)
         return replace(structures, words=words, word_owners=owners, are_described=described)
