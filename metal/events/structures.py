@@ -10,7 +10,6 @@ from torch import Tensor
 
 from episodes.ontology import Ontology
 from episodes.sentences import Event, Sentence, Span
-from metal.network.batch import joined
 from metal.network.support import name_sentence
 from metal.words.vectors import WordVectors
 
@@ -84,7 +83,7 @@ class Structures:
         heads, device = rows[: 2 * len(names)], vectors.device
         structures = cls._of(heads, rows[len(heads) :], numbers, device)
         sizes = torch.tensor(list(map(len, heads[1::2])), device=device)
-        words = joined(heads[1::2], device).float()
+        words = torch.cat(heads[1::2]).to(structures.heads)
         described = torch.tensor([bool(ontology[name]) for name in names], device=device)
         owners = torch.repeat_interleave(sizes)
         return replace(structures, words=words, word_owners=owners, are_described=described)
@@ -98,7 +97,7 @@ class Structures:
         device: torch.device,
     ) -> Self:
         means = [rows.mean(0, True, dtype=torch.float32) for rows in (*heads, *links)]
-        pairs = joined(means, device).unflatten(0, (-1, 2))
+        pairs = torch.cat(means).to(device).unflatten(0, (-1, 2))
         owners, relations = torch.tensor(numbers, dtype=torch.long, device=device).view(-1, 2).T
         count = len(heads) // 2
         return cls(

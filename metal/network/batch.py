@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
-from itertools import chain, count, groupby
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -152,7 +152,9 @@ class Batch:
         spelling = torch.from_numpy(np.fromiter(map(rows.get, words), np.int64)).to(device)
         letters = np.frombuffer(b"".join(map(_letters, rows)), np.int16).reshape(len(rows), -1)
         return cls(
-            vectors([list(rows)])[spelling] if callable(vectors) else joined(vectors, device),
+            vectors([list(rows)])[spelling]
+            if callable(vectors)
+            else torch.cat(list(vectors)).to(device),
             torch.tensor(letters, dtype=torch.long, device=device),
             spelling,
             Layout(tuple(map(len, sentences)), device),
@@ -183,12 +185,6 @@ class Labels:
             positions[start] = Position.BEGIN if end - start > 1 else Position.SINGLE
         arrays = (positions, word_types, np.array(rows, np.int64).reshape(-1, 3))
         return cls(*(torch.from_numpy(array).to(layout.device) for array in arrays))
-
-
-def joined(parts: Sequence[Tensor], device: torch.device) -> Tensor:
-    """End to end on the device. Each run of them that lies elsewhere moves in one piece."""
-    runs = [torch.cat(list(run)).to(device) for _, run in groupby(parts, lambda one: one.device)]
-    return runs[0] if len(runs) == 1 else torch.cat(runs)
 
 
 @lru_cache(maxsize=2**16)

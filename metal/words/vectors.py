@@ -126,7 +126,7 @@ class WordVectors:
         with torch.set_grad_enabled(self.config.fine_tune and torch.is_grad_enabled()):
             vectors = (self.source if to_keep else self._for_one_reading).encode(sentences)
         if not self.config.fine_tune:
-            vectors = vectors.half().cpu() if to_keep else vectors.half()
+            vectors = vectors.half().cpu()
         return torch.split(vectors, [len(words) for words in sentences])
 
     def _through_cache(self, sentences: list[Words], identity: str) -> list[Tensor]:
