@@ -84,13 +84,11 @@ class Record:
                 found.append(replace(event, **place, text=trigger.text, arguments=arguments))
         return replace(self, events=merged(found))
 
-    def with_labels(self, labels: Iterable[Span]) -> Self:
-        """Events in place of its events, if those are its labels, and otherwise spans."""
-        return self.with_events(labels) if self.is_by_events else self.with_spans(labels)
-
     def relabelled(self, names: Mapping[str, str]) -> Self:
         labels = [replace(one, label=names.get(one.label, one.label)) for one in self.labels or ()]
-        return self.with_labels(labels) if labels else self
+        if not labels:
+            return self
+        return self.with_events(labels) if self.is_by_events else self.with_spans(labels)
 
     def unlabelled(self) -> Self:
         return self if self.labels is None else replace(self, spans=None, io=False, events=None)

@@ -1,7 +1,10 @@
 """Streams cut into batches of bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator
+from random import Random
 from typing import TypeVar
+
+from episodes.sentences import Sentence
 
 Item = TypeVar("Item")
 
@@ -21,3 +24,11 @@ def by_words(items: Iterable[Item], size: Callable[[Item], int], most: int) -> I
         total += size(item)
     if batch:
         yield batch
+
+
+def training_batches(
+    shuffled: Iterable[Sentence], words: int, random: Random
+) -> list[list[Sentence]]:
+    """One epoch's batches, in random order, each of sentences of about the same length."""
+    batches = list(by_words(sorted(shuffled, key=Sentence.length), Sentence.length, words))
+    return random.sample(batches, len(batches))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from random import Random
 
 import torch
@@ -12,7 +11,7 @@ from torch import nn
 from episodes.errors import InputError
 from episodes.scoring import Scores
 from episodes.sentences import Sentence, Span, count_types
-from metal.batching import by_words
+from metal.batching import training_batches
 from metal.config import Config, LearnerConfig, NetworkConfig, WordsConfig
 from metal.learners import fresh_learner
 from metal.learners.descent import descend, seeded
@@ -124,10 +123,9 @@ def _batches(sentences: Sequence[Sentence], random: Random) -> Iterator[list[Sen
             spans.append(Span(start, len(words), span.label))
         return Sentence((*words, *sentence.words[at:]), tuple(spans))
 
-    for _ in count():
-        order = sorted(map(varied, random.sample(sentences, len(sentences))), key=Sentence.length)
-        batches = list(by_words(order, Sentence.length, _WORDS_PER_STEP))
-        yield from random.sample(batches, len(batches))
+    while True:
+        shuffled = random.sample(sentences, len(sentences))
+        yield from training_batches(map(varied, shuffled), _WORDS_PER_STEP, random)
 
 
 def _folded(predictor: Predictor, pieces: Pieces) -> Pieces:

@@ -87,7 +87,7 @@ class Support:
 
     @cached_property
     def batch(self) -> Batch:
-        return Batch.of(self.words, self.vectors, self.foci, self.device)
+        return self.together([self])
 
     @staticmethod
     def together(supports: Sequence["Support"]) -> Batch:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from episodes.errors import InputError, listing
 from episodes.scoring import Scores
 from episodes.sentences import Episode, Sentence, count_types
-from metal.batching import by_words
+from metal.batching import training_batches
 from metal.config import Config
 from metal.learners import Learner
 from metal.learners.prototypical import Prototypical
@@ -127,6 +127,5 @@ class WholeCorpus(Course):
 
     def _shuffled(self, epoch: int) -> list[list[Sentence]]:
         random = Random(f"{self.config.seed}/epoch {epoch}")
-        order = sorted(random.sample(self.sentences, len(self.sentences)), key=Sentence.length)
-        batches = list(by_words(order, Sentence.length, self.config.train.batch_words))
-        return random.sample(batches, len(batches))
+        shuffled = random.sample(self.sentences, len(self.sentences))
+        return training_batches(shuffled, self.config.train.batch_words, random)
