@@ -11,21 +11,18 @@ const sheet = new Sheet();
 const page = { types: [], open, refresh };
 const dialogs = connectDialogs(page);
 const ownRequests = [];
-let isBusy = false;
+let current = null;
 let unsaved = null;
 
-/** One thing at a time. A failure is shown, and can be tried again. */
-async function attempt(failure, work) {
-  if (isBusy) return;
-  isBusy = true;
-  try {
-    await work();
-    $("#problem").hidden = true;
-  } catch (error) {
-    complain(`${failure}: ${error.message}.`, () => attempt(failure, work));
-  } finally {
-    isBusy = false;
-  }
+/** One thing at a time, in turn. A failure is shown, can be tried again, and drops what waits. */
+function attempt(failure, work) {
+  const succeed = () => ($("#problem").hidden = true);
+  const fail = (error) => complain(`${failure}: ${error.message}.`, () => current ?? attempt(failure, work));
+  const run = () => work().then(succeed, fail);
+  const own = (current = current ? current.then((succeeded) => succeeded && run()) : run());
+  return own.then(() => {
+    if (current === own) current = null;
+  });
 }
 
 function complain(message, retry) {
@@ -69,7 +66,8 @@ function open(record) {
 }
 
 function save(isSkipped) {
-  if (!sheet.editing) return;
+  // It does not wait its turn, since by then there would be a sentence that nobody has seen.
+  if (!sheet.editing || current) return;
   attempt("Not saved", async () => {
     if (!sheet.editing) return;
     const answer = { record: sheet.whole.record(isSkipped), types: page.types.map(({ id }) => id) };
@@ -87,9 +85,9 @@ function save(isSkipped) {
 }
 
 function undo() {
-  let request = ownRequests.at(-1);
+  let request;
   attempt("Not undone", async () => {
-    request ??= (await ask("history")).answers[0]?.request;
+    request ??= ownRequests.at(-1) ?? (await ask("history")).answers[0]?.request;
     if (!request) return;
     const { record } = await ask("undo", { request });
     ownRequests.pop();
@@ -98,7 +96,7 @@ function undo() {
       const { draft } = await ask("draft", { record: { ...record, ner_tags: undefined } });
       await present(draft, "Undone: answer it again");
     }
-    await refresh();
+    refresh().catch(() => {});
   });
 }
 
@@ -128,7 +126,7 @@ addEventListener("keydown", (event) => {
   const shortcut = shortcuts[event.key.toLowerCase()];
   // A key that is held down must not accept sentences unseen.
   if (shortcut && !event.repeat) shortcut();
-  if (shortcut || (!isBusy && sheet.press(event))) event.preventDefault();
+  if (shortcut || (!current && sheet.press(event))) event.preventDefault();
 });
 
 addEventListener("beforeunload", (event) => {
@@ -141,7 +139,7 @@ onTyping($("#try"), (text) => ask("try", { text }), (result) => {
 
 async function poll() {
   await refresh().catch(() => {});
-  if (!sheet.editing) await attempt("No sentence", showNext);
+  if (!sheet.editing && !current) await attempt("No sentence", showNext);
   setTimeout(poll, sheet.editing ? 1000 : 250);
 }
 

@@ -133,6 +133,24 @@ def test_from_raw_text_to_a_tagger(page, serve, demo, cli, tmp_path):
     assert ("ibuprofen", "drug") in [(span["text"], span["label"]) for span in tagged["spans"]]
 
 
+def test_keys_count_however_slow_the_server_is(page, serve, demo, tmp_path):
+    metal.write(demo.pool[:5], tmp_path / "pool.jsonl")
+    page.goto(serve(tmp_path / "pool.jsonl").address)
+    expect(page.locator("#source")).to_contain_text("Chosen")
+    held = []
+    page.route("**/api/status", lambda route: None)
+    page.route("**/api/answers", lambda route: held.append(route), times=1)
+    press(page, "Enter", "Enter", "u")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect(page.locator("#source")).to_contain_text("Undone")
+    assert not metal.Project(tmp_path / "project").labelled()
+    press(page, "Enter")
+    expect(page.locator("#source")).to_contain_text("Chosen")
+    assert len(metal.Project(tmp_path / "project").labelled()) == 1
+
+
 def test_triggers_and_their_arguments(page, serve, tmp_path):
     (tmp_path / "news.txt").write_text("Yesterday Maria hosted the guests at home.\nIt rained.")
     server = serve(tmp_path / "news.txt", "Welcome", model="events")
