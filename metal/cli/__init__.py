@@ -1,5 +1,6 @@
 """The `metal` command. Commands only parse, call the API and print; torch loads when needed."""
 
+import gc
 import logging
 import os
 import signal
@@ -97,4 +98,8 @@ def main() -> None:
     # Leaving by an exception, as Ctrl-C does, removes any half-written draft.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    sys.exit(run())
+    # Torch and transformers make a million objects, which each full collection goes through.
+    gc.set_threshold(100_000)
+    status = run()
+    gc.freeze()
+    sys.exit(status)
