@@ -4,7 +4,7 @@ learner:
   name: fine-tune
 tuning:
   steps: 600
-  pace: 6
-  rate: 0.001
+  least_steps: 14
+  pace: 0.5
 train:
   epochs: 2

@@ -1,6 +1,5 @@
 """What a training recipe can say. `docs/training.md` explains each key."""
 
-from math import sqrt
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -90,12 +89,13 @@ class LearnerConfig(Section):
 
 class TuningConfig(Section):
     steps: NonNegativeInt = 600
-    pace: PositiveFloat = 4
-    rate: PositiveFloat = 0.0004
+    least_steps: PositiveInt = 2
+    pace: PositiveFloat = 0.1
+    rate: PositiveFloat = 0.001
     least_mentions: PositiveInt = 10
 
     def steps_for(self, mentions: int) -> int:
-        return min(self.steps, round(self.pace * sqrt(mentions)))
+        return min(self.steps, self.least_steps + int(self.pace * mentions)) if mentions else 0
 
 
 class Source(Section):

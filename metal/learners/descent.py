@@ -34,10 +34,14 @@ def minibatches(
 
 
 def descend(
-    network: nn.Module, groups: list[dict[str, Any]], loss: Callable[[], Tensor], steps: int
+    network: nn.Module,
+    groups: list[dict[str, Any]],
+    loss: Callable[[], Tensor],
+    steps: int,
+    momentum: float = 0.9,
 ) -> None:
     """Adam, with each group's rate falling to zero. The network is left in eval mode."""
-    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+    optimiser = torch.optim.Adam(groups, betas=(momentum, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     network.train()
     with torch.enable_grad(), seeded(), progress_bar("Tuning", steps) as advance:

@@ -17,7 +17,7 @@ from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 from metal.progress import progress_bar
 
-_FOLDS = 5
+_FOLDS = 3
 _HEAD_RATE = 0.75
 
 
@@ -37,7 +37,8 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
         {"params": network.parameters(), "lr": config.rate},
         {"params": [offset], "lr": config.rate * _HEAD_RATE},
     ]
-    descend(network, groups, loss, config.steps_for(support.mentions))
+    # With momentum, a few steps overshoot, and the same F1 takes four times as many.
+    descend(network, groups, loss, config.steps_for(support.mentions), momentum=0.0)
     return Adapted(network, whole.shifted(offset.detach()))
 
 

@@ -158,8 +158,12 @@ class Support:
         return rows[(self.labels.types >= 0).long(), self.layout.sentence]
 
     def loss(self, predictor: Predictor) -> Tensor:
-        words = predictor.network.read(self.batch)
-        return predictor.loss(words, self.labels, self.layout, self.word_weights())
+        """On the sentences alone, since names with their descriptions can be most of the words."""
+        own = slice(len(self.types), None)
+        batch = Batch.of(self.words[own], self.vectors[own], self.foci[own], self.device)
+        labels, weights = Labels.of(self.spans, self.types, batch.layout), self.word_weights()
+        words = predictor.network.read(batch)
+        return predictor.loss(words, labels, batch.layout, weights[-self.size :])
 
     def fit(
         self,

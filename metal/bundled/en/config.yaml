@@ -911,8 +911,9 @@ learner:
   temperature: 0.32
 tuning:
   steps: 600
-  pace: 4.0
-  rate: 0.0004
+  least_steps: 2
+  pace: 0.1
+  rate: 0.001
   least_mentions: 10
 episodes:
   ways:
