@@ -42,7 +42,7 @@ from metal.words.vectors import WordVectors, precision
 
 log = logging.getLogger(__name__)
 
-_WORDS_HELD = 100_000
+_WORDS_HELD = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)

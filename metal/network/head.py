@@ -65,16 +65,17 @@ class Metric(nn.Module):
         self.balance = nn.Parameter(torch.tensor(0.7))
         self.log_sides = nn.Parameter(torch.tensor([-1.0, 0.0, -1.0]))
 
-    def forward(self, vectors: Tensor, states: Tensor) -> Tensor:
-        """[words, metric]"""
+    def forward(self, room: Tensor, states: Tensor) -> Tensor:
+        """[words, metric] `room` has that shape, and starts with the words' vectors."""
+        vectors, spare = room.tensor_split([len(self.log_scale)], 1)
         learned = _unit(self.project(states)) * self.log_share.exp()
         if torch.is_grad_enabled():
             return torch.cat([_unit(vectors * self.log_scale.exp()), learned], 1)
         # The same in place, since most of the time goes on making tensors as wide as these.
-        points = torch.cat([vectors, learned], 1)
-        frozen = points[:, : vectors.shape[1]].mul_(self.log_scale.exp())
-        frozen.div_(frozen.norm(dim=1, keepdim=True).clamp_(min=1e-6))
-        return points
+        vectors.mul_(self.log_scale.exp())
+        vectors.div_(vectors.norm(dim=1, keepdim=True).clamp_(min=1e-6))
+        spare.copy_(learned)
+        return room
 
     def fit(
         self,

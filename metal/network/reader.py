@@ -46,7 +46,7 @@ class Reader(nn.Module):
         self.from_vectors = nn.Linear(vector_width, config.width)
         self.context = _WORD_LEVELS[config.context](config)
         self.prior = nn.Linear(config.width, len(Position))
-        self.point_width = config.width
+        self.point_width, self.learned_width = config.width, 0
         self.focus = Focus(vector_width, config) if config.focus_width else None
         if "characters" in config.without:
             silence(self.from_characters)
@@ -71,7 +71,9 @@ class Reader(nn.Module):
         )
 
     def read(self, batch: Batch) -> Reading:
-        vectors = batch.vectors.to(self.mean.dtype, copy=True).sub_(self.mean).div_(self.deviation)
+        count, width = batch.vectors.shape
+        room = self.mean.new_empty(count, width + self.learned_width)
+        vectors = room[:, :width].copy_(batch.vectors).sub_(self.mean).div_(self.deviation)
         from_vectors = self.from_vectors(vectors)
         if self.training and self.config.word_dropout:
             kept = torch.rand_like(from_vectors[:, :1]) >= self.config.word_dropout
@@ -83,7 +85,8 @@ class Reader(nn.Module):
         states = self.context(states, batch.layout)
         states = functional.layer_norm(states, states.shape[1:])
         states = dropout(states, self.config.dropout, self.training)
-        return Reading(states, self.place(vectors, states), self.prior(states))
+        return Reading(states, self.place(room, states), self.prior(states))
 
-    def place(self, vectors: Tensor, states: Tensor) -> Tensor:
+    def place(self, room: Tensor, states: Tensor) -> Tensor:
+        """`room` has the standardised vectors and `learned_width` spare columns. It is used up."""
         return states

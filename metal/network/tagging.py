@@ -21,10 +21,10 @@ class Embedder(Reader):
     def __init__(self, vector_width: int, config: NetworkConfig) -> None:
         super().__init__(vector_width, config)
         self.metric = Metric(vector_width, config)
-        self.point_width = self.metric.width
+        self.point_width, self.learned_width = self.metric.width, config.metric_width
 
-    def place(self, vectors: Tensor, states: Tensor) -> Tensor:
-        points: Tensor = self.metric(vectors, states)
+    def place(self, room: Tensor, states: Tensor) -> Tensor:
+        points: Tensor = self.metric(room, states)
         return points
 
 
