@@ -152,9 +152,7 @@ class Batch:
         spelling = torch.from_numpy(np.fromiter(map(rows.get, words), np.int64)).to(device)
         letters = np.frombuffer(b"".join(map(_letters, rows)), np.int16).reshape(len(rows), -1)
         return cls(
-            vectors([list(rows)])[spelling]
-            if callable(vectors)
-            else torch.cat(list(vectors)).to(device),
+            vectors([list(rows)])[spelling] if callable(vectors) else torch.cat(list(vectors)),
             torch.tensor(letters, dtype=torch.long, device=device),
             spelling,
             Layout(tuple(map(len, sentences)), device),

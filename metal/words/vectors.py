@@ -19,7 +19,7 @@ from metal.words.pieces import Pieces
 from metal.words.table import Table
 
 Words = tuple[str, ...]
-_ROOMY, _PHRASES_KEPT = 4, 10_000
+_ROOMY, _PHRASES_KEPT = 8, 10_000
 
 
 class WordVectors:
@@ -76,7 +76,7 @@ class WordVectors:
         # Taken first, since another thread may let go of them meanwhile.
         found = {words: held for words in keys if (held := self._held.get(words)) is not None}
         found.update(self._fetch([one for one in dict.fromkeys(keys) if one not in found], cache))
-        return [found[words] for words in keys]
+        return [found[words].to(self.device) for words in keys]
 
     def phrases(self, phrases: Sequence[Words]) -> list[Tensor]:
         """As `lookup`, for a few words that recur in a text, and are kept in memory alone."""
@@ -126,7 +126,7 @@ class WordVectors:
         with torch.set_grad_enabled(self.config.fine_tune and torch.is_grad_enabled()):
             vectors = (self.source if to_keep else self._for_one_reading).encode(sentences)
         if not self.config.fine_tune:
-            vectors = vectors.half().cpu()
+            vectors = vectors.half().cpu() if to_keep else vectors.half()
         return torch.split(vectors, [len(words) for words in sentences])
 
     def _through_cache(self, sentences: list[Words], identity: str) -> list[Tensor]:
