@@ -93,14 +93,19 @@ class Scores:
 
     @property
     def f1_interval(self) -> tuple[float, float]:
-        """Pooled F1 is a ratio of sums over units, so the delta method gives its error."""
+        """Pooled F1 is a ratio of sums over units, so the delta method gives its error.
+
+        A few units that all score alike would show none, so it is at least Wilson's interval.
+        """
         sizes = [unit.predicted + unit.gold for unit in self.units]
         f1, scale = self.f1, fmean(sizes or [0]) or 1
         linearised = [
             f1 + (200 * unit.correct - f1 * size) / scale
             for unit, size in zip(self.units, sizes, strict=True)
         ]
-        return _percent_interval(linearised)
+        low, high = _percent_interval(linearised)
+        least, most = _wilson_interval(self.pooled)
+        return min(low, least), max(high, most)
 
     @property
     def calibration_error(self) -> float:
@@ -130,6 +135,15 @@ def checkable(spans: Iterable[Span], unchecked: frozenset[str]) -> list[Span]:
 def margin_of_error(values: Sequence[float]) -> float:
     """Half the width of a normal 95% interval around the mean."""
     return _Z95 * stdev(values) / sqrt(len(values)) if len(values) > 1 else float("inf")
+
+
+def _wilson_interval(counts: Counts) -> tuple[float, float]:
+    """That of J, the share of gold or predicted spans that are both. F1 is 2J / (1 + J)."""
+    right, spans = counts.correct, counts.gold + counts.predicted - counts.correct
+    spread = _Z95 * sqrt(right * (1 - right / max(spans, 1)) + _Z95**2 / 4)
+    shares = ((right + _Z95**2 / 2 + one) / (spans + _Z95**2) for one in (-spread, spread))
+    low, high = (min(max(200 * share / (1 + share), 0.0), 100.0) for share in shares)
+    return low, high
 
 
 def _percent_interval(values: Sequence[float]) -> tuple[float, float]:

@@ -55,6 +55,13 @@ def test_the_interval_covers_the_true_score_95_times_in_100():
     assert 0.91 < covered / 400 < 0.98
 
 
+def test_two_right_answers_are_not_certainty():
+    scores = Scores()
+    for _ in range(2):
+        scores.add([([Span(0, 1, "a")], [Span(0, 1, "a")])])
+    assert scores.f1_interval == pytest.approx((51.01, 100), abs=0.01)
+
+
 def test_calibration_error_weighs_each_bin_by_its_spans():
     scores = Scores()
     guesses = [Span(at, at + 1, "a", score) for at, score in enumerate([0.92, 0.98, 0.45, 1.0])]
