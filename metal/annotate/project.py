@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -20,14 +19,13 @@ from episodes.support import read_support
 from metal import bundled, storage
 from metal.annotate.drafts import Draft, plain
 from metal.annotate.importing import imported, with_known_roles
+from metal.annotate.pool import OpenPool
 from metal.annotate.store import Answer, Snapshot, Store
 from metal.annotate.workers import Adaptation, Workers
 from metal.events.records import with_events
 from metal.model import Model
-from metal.selection.candidates import Candidate, candidates
 from metal.tagger import Tagger
 
-_CONTEXT_CHARACTERS, _SEARCH_RESULTS = 240, 30
 _LONGEST_DRAFT = 20_000
 _POLL_SECONDS = 0.01
 
@@ -45,18 +43,24 @@ class Project:
         device: str = "auto",
     ) -> None:
         described = Ontology({}) if types is None else describe(types)
-        self._pool = [] if pool is None else list(candidates(as_records(pool, labels=False), ()))
+        self._pool = OpenPool(() if pool is None else pool)
         if pool is not None and not self._pool:
             raise InputError("the pool has no sentence to label")
         chosen = None if model is None else Model.load(model, device)
         self.store = Store(folder, create=pool is not None)
+        if chosen and pool is not None and (labelled := self.labelled()):
+            kind = "events" if any(one.is_by_events for one in labelled) else "entities"
+            if (kind == "events") != bool(chosen.events):
+                raise InputError(
+                    f"{folder} is a project of {kind}, and {model} is no model of them; "
+                    "name another project, or leave the model out"
+                )
         self.store.add_types(described)
         if model is not None and pool is not None:
             found = storage.find(model).resolve()
             is_bundled = found.parent == bundled.FOLDER.resolve()
             self.store.put_note("model", {"bundled": found.name} if is_bundled else str(found))
         self._model, self._device = chosen, device
-        self._rows = {one.sentence.key: row for row, one in enumerate(self._pool)}
         self._workers: Workers | None = None
 
     def __enter__(self) -> Self:
@@ -104,7 +108,7 @@ class Project:
             if ranking.snapshot and ranking.snapshot.types == snapshot.types:
                 for row, one in ranking.queue:
                     if self._pool[row].sentence.key not in snapshot.answers:
-                        return self._in_context(one)
+                        return self._pool.in_context(one)
             if not wait or (is_settled and ranking.snapshot is snapshot):
                 return None
             if workers.error:
@@ -121,8 +125,8 @@ class Project:
         if answer and answered and record.labels is None:
             record = answer.record
         if adapted is None:
-            return self._in_context(plain(record, self.is_of_events))
-        return self._in_context(self.workers.drafts([record], adapted)[0])
+            return self._pool.in_context(plain(record, self.is_of_events))
+        return self._pool.in_context(self.workers.drafts([record], adapted)[0])
 
     def with_arguments(self, text: Text) -> Record:
         """A text whose events have triggers and types, with the model's arguments for them."""
@@ -211,9 +215,7 @@ class Project:
 
     def search(self, words: str) -> Records:
         """Sentences of the pool that hold this text, letter case and spacing aside."""
-        key = text_key(words)
-        rows = (row for text, row in self._rows.items() if key and key in text)
-        return Records(self._pool[row].to_record() for row in islice(rows, _SEARCH_RESULTS))
+        return self._pool.search(words)
 
     def labelled(self) -> Records:
         return Records(self.store.snapshot().labelled)
@@ -254,22 +256,3 @@ class Project:
     def _changed(self) -> None:
         if self._workers:
             self._workers.notify()
-
-    def _in_context(self, one: Draft) -> Draft:
-        """With the text around it: that of its own record, or else of the records beside it."""
-        if (row := self._rows.get(text_key(one.record.text))) is None:
-            return one
-        own, size = self._pool[row], _CONTEXT_CHARACTERS
-        before = own.record.text[max(own.start - size, 0) : own.start]
-        after = own.record.text[own.end : own.end + size]
-        return replace(
-            one,
-            before=before if before.strip() else self._neighbour(own, row - 1)[-size:],
-            after=after if after.strip() else self._neighbour(own, row + 1)[:size],
-        )
-
-    def _neighbour(self, own: Candidate, row: int) -> str:
-        other = self._pool[row] if 0 <= row < len(self._pool) else own
-        is_beside = abs(other.number - own.number) == 1
-        same_file = other.record.source == own.record.source
-        return other.record.text if is_beside and same_file else ""

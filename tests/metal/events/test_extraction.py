@@ -120,6 +120,16 @@ def test_the_commands_of_entities_serve_events(cli, new_events):
     assert curves["strategies"]["bald"]["f1"][0] > 70
 
 
+@pytest.mark.parametrize(("own", "other"), [("en-small", "events"), ("events", "en-small")])
+def test_a_project_with_answers_keeps_to_its_kind_of_model(tmp_path, own, other):
+    with metal.Project(tmp_path, TEXTS, ["Attack"], model=own) as project:
+        project.answer(project.draft(TEXTS[0]))
+    with pytest.raises(InputError, match="name another project"):
+        metal.Project(tmp_path, TEXTS, ["Arrest"], model=other)
+    reopened = metal.Project(tmp_path, TEXTS, model=own)
+    assert list(reopened.store.snapshot().described) == ["Attack"]
+
+
 def test_a_project_keeps_events_and_refuses_an_unknown_role(tmp_path):
     with metal.Project(tmp_path, TEXTS, NEWS, model="events") as project:
         draft = project.draft(TEXTS[0])

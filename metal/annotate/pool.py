@@ -1,0 +1,42 @@
+"""The sentences that a project labels: finding one, and the text around it."""
+
+from dataclasses import replace
+from itertools import islice
+
+from episodes.reading import Texts, as_records
+from episodes.records import Records
+from episodes.sentences import text_key
+from metal.annotate.drafts import Draft
+from metal.selection.candidates import Candidate, candidates
+
+_CONTEXT_CHARACTERS, _SEARCH_RESULTS = 240, 30
+
+
+class OpenPool(list[Candidate]):
+    def __init__(self, texts: Texts) -> None:
+        super().__init__(candidates(as_records(texts, labels=False), ()))
+        self._rows = {one.sentence.key: row for row, one in enumerate(self)}
+
+    def search(self, words: str) -> Records:
+        key = text_key(words)
+        rows = (row for text, row in self._rows.items() if key and key in text)
+        return Records(self[row].to_record() for row in islice(rows, _SEARCH_RESULTS))
+
+    def in_context(self, one: Draft) -> Draft:
+        """With the text around it: that of its own record, or else of the records beside it."""
+        if (row := self._rows.get(text_key(one.record.text))) is None:
+            return one
+        own, size = self[row], _CONTEXT_CHARACTERS
+        before = own.record.text[max(own.start - size, 0) : own.start]
+        after = own.record.text[own.end : own.end + size]
+        return replace(
+            one,
+            before=before if before.strip() else self._neighbour(own, row - 1)[-size:],
+            after=after if after.strip() else self._neighbour(own, row + 1)[:size],
+        )
+
+    def _neighbour(self, own: Candidate, row: int) -> str:
+        other = self[row] if 0 <= row < len(self) else own
+        is_beside = abs(other.number - own.number) == 1
+        same_file = other.record.source == own.record.source
+        return other.record.text if is_beside and same_file else ""
