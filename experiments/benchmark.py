@@ -142,24 +142,23 @@ class Benchmark:
             show(f"`train`, {title}, {steps} episodes, warm", cost, whole / cost.seconds)
 
     def adapting(self) -> None:
-        """Ratios are of time, to that of encoding the same 20 sentences. Medians of five."""
+        """Ratios are of time, to that of encoding the same 20 sentences. Medians of 15, in turn."""
         model = metal.Model.load("en", self.device)
-        supports = [corpus()[at : at + 20] for at in range(0, 100, 20)]
+        works: dict[str, Callable[[list[Sentence]], object]] = {
+            "encoding 20 sentences": model.vectors.batch,
+            "`adapt`, API, cold": lambda one: model.adapt(records(one)),
+            "the same, no tuning": lambda one: model.adapt(records(one), tuned=False),
+        }
 
-        def cold(work: Callable[[list[Sentence]], object]) -> Cost:
-            costs = []
-            for support in (corpus()[-20:], *supports):
-                with empty_cache():
-                    costs.append(call(partial(work, support)))
-            return Cost(median(one.seconds for one in costs[1:]), costs[-1].megabytes)
+        def cold(work: Callable[[list[Sentence]], object], at: int) -> Cost:
+            with empty_cache():
+                return call(partial(work, corpus()[at : at + 20]))
 
-        def adapt(support: list[Sentence], tuned: bool) -> None:
-            model.adapt(records(support), tuned=tuned)
-
-        show("encoding 20 sentences", encoding := cold(model.vectors.batch), 1)
-        for title, tuned in {"API": True, "API, no tuning": False}.items():
-            cost = cold(partial(adapt, tuned=tuned))
-            show(f"`adapt`, {title}, cold", cost, cost.seconds / encoding.seconds)
+        _, *turns = ([cold(work, at) for work in works.values()] for at in range(0, 320, 20))
+        for title, costs in zip(works, zip(*turns, strict=True), strict=True):
+            ratios = (own.seconds / turn[0].seconds for own, turn in zip(costs, turns, strict=True))
+            seconds = median(one.seconds for one in costs)
+            show(title, Cost(seconds, costs[-1].megabytes), median(ratios))
         with empty_cache():
             for size, state in ((20, "cold"), (20, "warm"), (200, "cold")):
                 support = self.saved("support", records(corpus()[:size]))

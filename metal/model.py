@@ -149,7 +149,8 @@ class Model:
             # Encoding many episodes together is quick; holding all of them would fill the memory.
             for group in by_words(episodes, lambda one: one.size, _WORDS_HELD):
                 with self.vectors.holding(everything_in(group)):
-                    for part in by_words(group, lambda one: one.size, WORDS_PER_BATCH):
+                    # Supports and queries are read apart, so each makes a batch.
+                    for part in by_words(group, lambda one: one.size, 2 * WORDS_PER_BATCH):
                         found += self._predict(part, tuned, tally)
                         advance(len(part))
         for episode, spans in zip(episodes, found, strict=True):

@@ -32,11 +32,14 @@ class Head:
         """A column that is all zero belongs to an ablated part, and stays so."""
         return replace(self, maps=self.maps + offset * self.maps.any(0))
 
+    def mapped(self, points: Tensor) -> Tensor:
+        return points @ self.maps
+
     def outputs(self, points: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
         """Those for each type, [words, types, 4], and the others, [words, 1 + positions]."""
-        count = len(self.type_facts)
+        count = self.type_facts.shape[-2]
         sizes = [count, 1, count, count, SIDES * (count + POSITIONS)]
-        prototypes, outside, names, mentions, sides = (points @ self.maps).split(sizes, 1)
+        prototypes, outside, names, mentions, sides = self.mapped(points).split(sizes, 1)
         ridge, positions = sum_sides(sides, layout).split([count, POSITIONS], 1)
         return torch.stack([prototypes, names, mentions, ridge], 2), torch.cat(
             [outside, positions], 1
@@ -115,10 +118,10 @@ class Metric(nn.Module):
         mentions = weights.new_zeros(count).index_add(
             0, labels.spans[:, 2], weights[labels.spans[:, 0]]
         )
-        ridges = torch.cat(
-            [self._mention_ridge(points, labels, names, weights, mentions), ridge], 1
-        )
-        maps = torch.cat([_unit(sums).T, names.T, ridges * ("ridge" not in self.without)], 1)
+        ridges = [self._mention_ridge(points, labels, names, weights, mentions), ridge.T]
+        if "ridge" in self.without:
+            ridges = [0 * one for one in ridges]
+        maps = torch.cat([_unit(sums), names, *ridges]).T
 
         starts, _, types = labels.spans.unbind(1)
         by_sentence = weights.new_zeros(len(layout.lengths), count)
@@ -136,7 +139,7 @@ class Metric(nn.Module):
     def _mention_ridge(
         self, points: Tensor, labels: Labels, names: Tensor, weights: Tensor, mentions: Tensor
     ) -> Tensor:
-        """[metric, types] Tells the types from each other, with rare ones counting for more."""
+        """[types, metric] Tells the types from each other, with rare ones counting for more."""
         starts, ends, types = labels.spans[weights[labels.spans[:, 0]] > 0].unbind(1)
         examples = torch.cat([_unit(span_means(points, starts, ends)), names])
         types = torch.cat([types, torch.arange(len(names), device=types.device)])
@@ -144,11 +147,11 @@ class Metric(nn.Module):
         shares = shares * ((1 + mentions[types]) / 4).pow(-self.balance)
         # What all mentions have in common says nothing about their types.
         common = _unit(shares[None] @ examples)
-        examples = examples - examples @ common.T @ common
+        examples = examples.addcmul(examples @ common.T, common, value=-1)
         gram = examples @ examples.T + torch.diag(self.log_mention_penalty.exp() / shares)
         targets = functional.one_hot(types, len(names)).to(gram.dtype) - 1 / len(names)
         dual: Tensor = torch.linalg.solve(gram, targets)
-        return examples.T @ dual
+        return dual.T @ examples
 
 
 def _unit(rows: Tensor) -> Tensor:

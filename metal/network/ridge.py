@@ -30,7 +30,7 @@ def fit_ridge(
     def maps_of(dual: Tensor) -> Tensor:
         dual = dual * importance
         spread = torch.stack([layout.following(dual), dual, layout.previous(dual)], 1)
-        return points.T @ (spread * sides[:, None]).flatten(1)
+        return ((spread * sides[:, None]).flatten(1).T @ points).T
 
     with torch.no_grad():
         gram = _window_gram(points, layout, sides).mul_(importance).mul_(importance.T)

@@ -75,5 +75,7 @@ def span_means(values: Tensor, starts: Tensor, ends: Tensor) -> Tensor:
     sizes = ends - starts
     span = torch.repeat_interleave(sizes)
     word = torch.arange(len(span), device=span.device) + (ends - sizes.cumsum(0))[span]
-    sums = values.new_zeros(len(sizes), values.shape[1]).index_add(0, span, values[word])
+    sums = values.new_zeros(len(sizes), values.shape[1]).index_add_(
+        0, span, values.index_select(0, word)
+    )
     return sums / sizes[:, None]

@@ -1,26 +1,46 @@
 """Many small tasks on one network, read and decoded at once."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 import torch
+from torch import Tensor
 
-from episodes.sentences import Span, without_overlaps
+from episodes.sentences import Span
 from metal.network.batch import Batch, Layout
-from metal.network.predictor import LSTMPredictor
-from metal.network.spans import typed_spans
+from metal.network.head import Head
+from metal.network.tagging import Adapted
+
+
+@dataclass(frozen=True)
+class _Heads(Head):
+    """Each run of `sizes` words has its own maps, and the facts have a row for each word."""
+
+    each: Sequence[Head]
+    sizes: Sequence[int]
+
+    def mapped(self, points: Tensor) -> Tensor:
+        runs = zip(self.each, points.split(self.sizes), strict=True)
+        return torch.cat([head.mapped(own) for head, own in runs])
 
 
 def tag_together(
-    batch: Batch, tasks: Sequence[tuple[LSTMPredictor, Sequence[str], Layout]]
+    batch: Batch, tasks: Sequence[tuple[Adapted, Sequence[str], Layout]]
 ) -> list[list[tuple[Span, ...]]]:
-    """`batch` has the sentences of each task in turn, and each task its predictor and types."""
-    predictors, types, layouts = zip(*tasks, strict=True)
-    network, sizes = predictors[0].network, [sum(one.lengths) for one in layouts]
-    readings = network.read(batch).split(sizes)
-    scores = (one.scores(*rest) for one, *rest in zip(predictors, readings, layouts, strict=True))
-    type_logits, logits, inputs = zip(*scores, strict=True)
-    joints = predictors[0].decoder.search(torch.cat(inputs), torch.cat(logits), batch.layout)
+    """`batch` has the sentences of each task in turn. All have the same number of types."""
+    (first, types, _), heads = tasks[0], [predictor.head for predictor, _, _ in tasks]
+    sizes = [sum(layout.lengths) for _, _, layout in tasks]
+    task = Layout(tuple(sizes), batch.layout.device).sentence
+    type_facts = torch.stack([one.type_facts for one in heads])[task]
+    task_facts = torch.stack([one.task_facts for one in heads])[task]
+    joined = _Heads(first.head.maps, type_facts, task_facts, heads, sizes)
+    found = iter(Adapted(first.network, joined).tag(batch, types))
+
+    def renamed(spans: Sequence[Span], own: Sequence[str]) -> tuple[Span, ...]:
+        return tuple(Span(s.start, s.end, own[types.index(s.label)], s.score) for s in spans)
+
     return [
-        list(map(without_overlaps, typed_spans(*task, threshold=network.config.threshold)))
-        for task in zip(joints.split(sizes), type_logits, layouts, types, strict=True)
+        [renamed(spans, own) for spans in islice(found, len(layout.lengths))]
+        for _, own, layout in tasks
     ]

@@ -8,8 +8,9 @@ from torch import Tensor
 from episodes.sentences import Sentence, Span
 from metal.batching import by_words
 from metal.network.batch import Layout
-from metal.network.predictor import LSTMPredictor, Predictor
+from metal.network.predictor import Predictor
 from metal.network.reader import Reader, Reading
+from metal.network.tagging import Adapted
 from metal.network.together import tag_together
 from metal.words.vectors import Words, WordVectors
 
@@ -62,13 +63,13 @@ class Readings:
     def tag_each(
         self, tasks: Sequence[tuple[Predictor, Sequence[Sentence], Sequence[str]]]
     ) -> list[list[tuple[Span, ...]]]:
-        """Small tasks that share its network are tagged in one batch."""
+        """Small tasks that share its network and a number of types are tagged in one batch."""
         shared = [
             (predictor, types, self.layout(own))
             for predictor, own, types in tasks
-            if isinstance(predictor, LSTMPredictor) and predictor.network is self._network and own
+            if isinstance(predictor, Adapted) and predictor.network is self._network and own
         ]
-        if not 1 < len(shared) == len(tasks):
+        if not 1 < len(shared) == len(tasks) or len({len(types) for *_, types in tasks}) > 1:
             return [self.tag(*task) for task in tasks]
         return tag_together(self.vectors.batch([s for _, own, _ in tasks for s in own]), shared)
 
