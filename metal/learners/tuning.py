@@ -45,16 +45,17 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
 def _heads(network: Network, support: Support, folds: list[list[int]]) -> tuple[list[Head], Head]:
     """A head for each fold that has not seen it, and one for new text."""
     words = network.read(support.batch) if support.size <= HEAD_WORDS else None
+    products = words.points @ words.points.T if words else None
     heads = []
     with progress_bar("Fitting heads", len(folds)) as advance:
         for seed, fold in enumerate(folds):
             rows = sorted(set(range(len(support))) - set(fold))
             if words:
-                heads.append(support.fit(network, words=words, among=support.marking(rows)))
+                heads.append(support.fit(network, None, words, support.marking(rows), products))
             else:
                 heads.append(support.take(rows).within(HEAD_WORDS, seed).fit(network))
             advance(1)
     if words:
-        return heads, support.fit(network, words=words)
+        return heads, support.fit(network, words=words, products=products)
     parts = zip(*(vars(head).values() for head in heads), strict=True)
     return heads, Head(*(torch.stack(part).mean(0) for part in parts))

@@ -88,8 +88,12 @@ class Metric(nn.Module):
         names: Tensor,
         weights: Tensor,
         mask: Tensor | None,
+        products: Tensor | None = None,
     ) -> Head:
-        """`names` is [types, metric]; `weights` is [words]; `mask` drops dimensions."""
+        """`names` is [types, metric]; `weights` is [words]; `mask` drops dimensions.
+
+        `products` of all the points with each other let several heads share their costliest step.
+        """
         count = len(names)
         points = words.points
         names = _unit((names - self.name_centre) * self.name_log_scale.exp())
@@ -114,6 +118,7 @@ class Metric(nn.Module):
             functional.pad(importance[used], (0, count), value=1),
             self.log_sides.exp(),
             self.log_penalty.exp(),
+            None if products is None else products.index_select(0, used).index_select(1, used),
         )
         mentions = weights.new_zeros(count).index_add(
             0, labels.spans[:, 2], weights[labels.spans[:, 0]]

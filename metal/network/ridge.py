@@ -19,8 +19,11 @@ def fit_ridge(
     importance: Tensor,
     sides: Tensor,
     penalty: Tensor,
+    known: Tensor | None = None,
 ) -> Tensor:
     """[metric, sides * targets] `importance` is [words], and `sides` weighs the three words.
+
+    `known` has the products of the first points with each other, if the caller has them.
 
     The costly Gram matrix stays out of the graph: each round of iterative refinement makes one
     more order of derivative exact.
@@ -33,7 +36,8 @@ def fit_ridge(
         return ((spread * sides[:, None]).flatten(1).T @ points).T
 
     with torch.no_grad():
-        gram = _window_gram(points, layout, sides).mul_(importance).mul_(importance.T)
+        gram = _window_gram(_products(points, known), layout, sides)
+        gram.mul_(importance).mul_(importance.T)
         gram.diagonal().add_(penalty)
         factor = torch.linalg.cholesky_ex(gram).L
     dual = _solve(factor, importance * targets)
@@ -49,11 +53,17 @@ def sum_sides(outputs: Tensor, layout: Layout) -> Tensor:
     return layout.previous(as_previous) + as_itself + layout.following(as_next)
 
 
-def _window_gram(points: Tensor, layout: Layout, sides: Tensor) -> Tensor:
+def _products(points: Tensor, known: Tensor | None) -> Tensor:
+    if known is None:
+        return points @ points.T
+    border = points[len(known) :] @ points.T
+    return torch.cat([torch.cat([known, border[:, : len(known)].T], 1), border])
+
+
+def _window_gram(products: Tensor, layout: Layout, sides: Tensor) -> Tensor:
     """Windows share their words, so one product serves all three sides."""
-    products = points @ points.T
     gram = products * sides[1]
-    joined = (~layout.first[1:]).to(points.dtype)
+    joined = (~layout.first[1:]).to(products.dtype)
     both_joined = torch.outer(joined, joined)
     gram[1:, 1:].addcmul_(products[:-1, :-1], both_joined, value=sides[0].item())
     gram[:-1, :-1].addcmul_(products[1:, 1:], both_joined, value=sides[2].item())

@@ -171,6 +171,7 @@ class Support:
         mask: Tensor | None = None,
         words: Reading | None = None,
         among: Tensor | None = None,
+        products: Tensor | None = None,
     ) -> Head:
         """The closed-form head. Pass `words` if `network` has read this support already."""
         words = words or network.read(self.batch)
@@ -179,5 +180,5 @@ class Support:
         name, whole = span_means(points, starts, ends).chunk(2)
         names = name.lerp(whole, network.metric.description_logit.sigmoid())
         return network.metric.fit(
-            words, self.labels, self.layout, names, self.word_weights(among), mask
+            words, self.labels, self.layout, names, self.word_weights(among), mask, products
         )

@@ -25,6 +25,7 @@ class _Heads(Head):
         return torch.cat([head.mapped(own) for head, own in runs])
 
 
+@torch.inference_mode()
 def tag_together(
     batch: Batch, tasks: Sequence[tuple[Adapted, Sequence[str], Layout]]
 ) -> list[list[tuple[Span, ...]]]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils.dlpack import from_dlpack
 
 from episodes.errors import InputError
 from episodes.sentences import Sentence
@@ -141,8 +142,9 @@ class WordVectors:
             }
             cache.put(fresh)
             found |= fresh
+        # Views of the bytes, which nothing may write to.
         return [
-            torch.tensor(np.frombuffer(found[key], np.float16)).view(len(words), -1)
+            from_dlpack(np.frombuffer(found[key], np.float16)).view(len(words), -1)
             for key, words in by_key.items()
         ]
 

@@ -24,6 +24,12 @@ def test_it_is_weighted_ridge_regression_on_windows():
     torch.testing.assert_close(sum_sides(points @ fitted(*given), LAYOUT), windows @ maps)
 
 
+def test_products_that_are_known_give_the_same_maps():
+    points, targets, *rest = given = inputs()
+    shared = fit_ridge(points, targets, LAYOUT, *rest, known=points[:6] @ points[:6].T)
+    torch.testing.assert_close(shared, fitted(*given))
+
+
 def test_first_and_second_derivatives_are_exact():
     assert torch.autograd.gradcheck(fitted, inputs(), fast_mode=True)
     assert torch.autograd.gradgradcheck(fitted, inputs(), fast_mode=True)
