@@ -84,6 +84,16 @@ def test_adapting_and_selecting_change_neither_the_model_nor_the_random_state(mo
     assert torch.equal(torch.get_rng_state(), random_state)
 
 
+@pytest.mark.parametrize("ways", [(2, 2), (2, 3)])
+def test_episodes_are_scored_the_same_alone_and_together(model, demo, ways):
+    sentences = list(labelled_sentences(demo.pool))
+    drawn = (Sampler(sentences, count, 1).episodes(2, seed) for seed, count in enumerate(ways))
+    episodes = [one for some in drawn for one in some]
+    assert len({frozenset(one.types) for one in episodes}) > 1
+    alone = [model.evaluate([one]).predictions[0] for one in episodes]
+    assert model.evaluate(episodes).predictions == alone
+
+
 def test_changing_the_query_labels_changes_no_prediction(model, demo):
     episodes = list(Sampler(labelled_sentences(demo.pool), 2, 2, open=True).episodes(4))
     wrong = [
