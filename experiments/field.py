@@ -3,16 +3,14 @@
 import argparse
 from itertools import groupby
 from random import Random
-from statistics import fmean
 
-from common import data, header, row, with_mean
+from common import header, over_seeds, row, with_mean
+from field_suite import DOMAINS, WHOLE_POOL, domain, size_name
 
 import metal
 from episodes import Record, Records, Span
-from metal.runtime.batching import by_words
 
-DOMAINS = ("lab-protocols", "recipes", "software", "job-ads", "novels")
-WORDS, NESTED_SENTENCES = 1000, 200
+NESTED_SENTENCES = 200
 
 
 def documents(records: Records) -> list[Record]:
@@ -32,34 +30,46 @@ def inner(record: Record) -> set[Span]:
     return {s for s in spans for o in spans if o != s and o.start <= s.start and s.end <= o.end}
 
 
+def scores(model: metal.Model, split: str, words: int, seed: int) -> list[list[float]]:
+    """Return each domain's F1: on sentences, on documents, and on sentences with no tuning."""
+    rows: list[list[float]] = [[], [], []]
+    for task in (domain(name, split) for name in DOMAINS):
+        tuned, plain = (
+            model.adapt(task.support(words, seed), task.types, tuned=one) for one in (True, False)
+        )
+        cases = [(tuned, task.held), (tuned, documents(task.held)), (plain, task.held)]
+        for own, (tagger, texts) in zip(rows, cases, strict=True):
+            own.append(tagger.evaluate(texts).f1)
+    return rows
+
+
+def nested(model: metal.Model, split: str, seed: int) -> list[float]:
+    """Return the recall and the precision of the inner mentions of novels."""
+    task = domain("novels", split)
+    found = model.adapt(Random(seed).sample(task.pool, NESTED_SENTENCES), task.types).tag(task.held)
+    pairs = [(inner(gold), inner(guess)) for gold, guess in zip(task.held, found, strict=True)]
+    true, reported = (sum(map(len, side)) for side in zip(*pairs, strict=True))
+    right = 100 * sum(len(gold & guess) for gold, guess in pairs)
+    return [right / true, right / max(reported, 1)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--seeds", type=int, default=2)
-    arguments = parser.parse_args()
-    model, seeds = metal.Model.load(arguments.model), range(arguments.seeds)
-    f1: dict[str, list[float]] = {"sentences": [], "documents": []}
-    for domain in DOMAINS:
-        folder = data(f"field/{domain}")
-        pool, held = (metal.read(folder / f"{name}.jsonl") for name in ("pool", arguments.split))
-        types = metal.read_ontology(folder / "types.json")
-        shuffled = (Random(seed).sample(pool, len(pool)) for seed in seeds)
-        supports = (next(by_words(one, lambda r: len(r.text.split()), WORDS)) for one in shuffled)
-        taggers = [model.adapt(support, types) for support in supports]
-        for name, texts in {"sentences": held, "documents": documents(held)}.items():
-            f1[name].append(fmean(tagger.evaluate(texts).f1 for tagger in taggers))
+    parser.add_argument("--words", type=int, nargs="+", default=[0, 250, 1000, 4000, WHOLE_POOL])
+    parser.add_argument("--seeds", type=int, default=3)
+    given = parser.parse_args()
+    model, seeds = metal.Model.load(given.model), range(given.seeds)
     header("", *DOMAINS, "mean")
-    for name, scores in f1.items():
-        row(f"`{arguments.model}`, {name}", *with_mean(scores))
-
-    header("seed", "inner mentions", "found under an outer one, %", "of those reported, right, %")
-    for seed in seeds:
-        found = model.adapt(Random(seed).sample(pool, NESTED_SENTENCES), types).tag(held)
-        pairs = [(inner(gold), inner(guess)) for gold, guess in zip(held, found, strict=True)]
-        true, reported = (sum(map(len, side)) for side in zip(*pairs, strict=True))
-        right = 100 * sum(len(gold & guess) for gold, guess in pairs)
-        row(seed, true, right / true, right / max(reported, 1))
+    for words in given.words:
+        runs = [scores(model, given.split, words, seed) for seed in (seeds if words else [0])]
+        for case, own in zip(
+            ("", ", documents", ", closed form"), zip(*runs, strict=True), strict=True
+        ):
+            row(size_name(words) + case, *over_seeds(map(with_mean, own)))
+    header("inner mentions found, %", "of those reported, right, %")
+    row(*over_seeds(nested(model, given.split, seed) for seed in seeds))
 
 
 if __name__ == "__main__":

@@ -170,7 +170,7 @@ class Model:
 
     def save(self, path: StrPath) -> None:
         tensors = {
-            **self.learner.state_dict(prefix="learner."),
+            **folders.weights_of(self.learner, "learner."),
             **(self.events.state_dict(prefix="events.") if self.events else {}),
             **folders.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),

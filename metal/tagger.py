@@ -158,7 +158,7 @@ class Tagger:
 
     def save(self, path: StrPath) -> None:
         tensors = {
-            **self.adapted.network.state_dict(prefix="network."),
+            **folders.weights_of(self.adapted.network, "network."),
             **folders.prefixed("head.", self.adapted.tensors()),
             **folders.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),

@@ -3,7 +3,7 @@
 Corpora come as single sentences of spaced tokens, with short spans that never overlap.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,20 +13,20 @@ from episodes.text.gaps import Gap
 from episodes.text.sentences import Sentence, Span, in_order, joined
 
 _AFTER_NO_SPACE, _BEFORE_NO_SPACE = frozenset(".,;:!?)]%'-/"), frozenset("([$#@'-/")
-_TYPED_SHARE, _GLUED_SHARE, _WRAPPED_SHARE, _LISTS_PER_SENTENCE = 0.85, 0.25, 0.3, 0.2
+_TYPED_SHARE, _WRAPPED_SHARE, _LISTS_PER_SENTENCE = 0.85, 0.3, 0.2
 _PARAGRAPH_UNITS, _LONGEST_LINK = 100, 2
+_DETERMINERS = frozenset({"a", "an", "the", "his", "her", "its", "their", "my", "our", "your"})
+_FUNCTION_WORDS, _MOST_MODIFIERS = 70, 2
+_VERB = ".v."  # in the name of a WordNet sense
 
 
 def as_typed(sentence: Sentence, random: Random) -> Sentence:
-    """Return it, most of the time, with no space beside its punctuation, nor some numbers."""
+    """Return it, most of the time, with no space beside its punctuation."""
     if random.random() > _TYPED_SHARE:
         return sentence
-    gaps, glues = bytearray(sentence.gaps), random.random() < _GLUED_SHARE
+    gaps = bytearray(sentence.gaps)
     for at, (one, other) in enumerate(pairwise(sentence.words), 1):
-        is_measure = glues and one.isdecimal() and other.isalpha()
-        if gaps[at] == Gap.SPACE and (
-            other in _AFTER_NO_SPACE or one in _BEFORE_NO_SPACE or is_measure
-        ):
+        if gaps[at] == Gap.SPACE and (other in _AFTER_NO_SPACE or one in _BEFORE_NO_SPACE):
             gaps[at] = Gap.NONE
     return replace(sentence, gaps=bytes(gaps))
 
@@ -58,6 +58,30 @@ def with_long_spans(sentences: Sequence[Sentence], random: Random) -> list[Sente
             passages.append(replace(passage, spans=in_order([whole, *passage.spans])))
     groups = _groups(random.sample(passages, len(passages)), random)
     return [*map(_with_phrases, sentences[:half]), *(_paragraph(one, random) for one in groups)]
+
+
+def noun_phrases(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
+    """Return sentences whose spans are head words as they are, with the modifiers before each
+    head, and with its determiner too. Corpora differ in which of these they call the mention."""
+    counts = Counter(word.lower() for sentence in sentences for word in sentence.words)
+    function_words = {word for word, _ in counts.most_common(_FUNCTION_WORDS)}
+
+    def widened(sentence: Sentence, determiner: bool) -> Sentence:
+        spans: list[Span] = []
+        for span in reversed(sentence.spans):
+            if spans and span.end > spans[-1].start:
+                continue
+            start = span.start
+            for at in reversed(range(max(start - _MOST_MODIFIERS - 1, 0), start)):
+                word = sentence.words[at].lower()
+                if word in _DETERMINERS and _VERB not in span.label:
+                    start = at + (not determiner)
+                if word in function_words or not word.isalpha() or sentence.gaps[at + 1]:
+                    break
+            spans.append(replace(span, start=start))
+        return replace(sentence, spans=in_order(spans))
+
+    return [list(sentences), *([widened(s, kind) for s in sentences] for kind in (False, True))]
 
 
 def _with_phrases(sentence: Sentence) -> Sentence:

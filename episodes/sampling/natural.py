@@ -5,77 +5,97 @@ such as "person" may stand for all that its narrow ones in the task leave over.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from math import sqrt
 from random import Random
 
 from episodes.errors import InputError
 from episodes.sampling.sampler import distinct
-from episodes.text.sentences import Episode, Sentence
+from episodes.sampling.taxonomy import lineage
+from episodes.text.sentences import Episode, Sentence, count_types
 
 _LEAST_SENTENCES = 4
 _FOLLOW_CO_OCCURRENCE = 0.6
-_BROAD_SHARES = (0, 0.2, 0.5)
+_BROAD_ODDS = (0, 0.25, 1)
 _UNTARGETED_SHARES = (0.1, 0.3, 0.7)
+# Nobody asks for "entity" or "abstraction".
+_WIDEST_ANCESTOR = 1 / 8
 
 
 class NaturalSampler:
-    def __init__(self, sentences: Iterable[Sentence], parents: Mapping[str, str]) -> None:
-        """`parents` gives the broad type of each narrow one that has any."""
-        self._sentences, self._parents = distinct(sentences), parents
+    def __init__(self, sentences: Iterable[Sentence], parents: Mapping[str, Sequence[str]]) -> None:
+        """`parents` gives the broader types of each type that has any."""
+        self._sentences = distinct(sentences)
+        counts = count_types(self._sentences)
+        self._lineages = {label: lineage(label, parents) for label in sorted(counts)}
         self._rows: dict[str, list[int]] = defaultdict(list)
+        mentions: Counter[str] = Counter()
         for row, sentence in enumerate(self._sentences):
-            for name in {span.label for span in sentence.spans}:
+            names = [name for span in sentence.spans for name in self._lineages[span.label]]
+            mentions.update(names)
+            for name in set(names):
                 self._rows[name].append(row)
-        names = sorted(self._rows)
-        self.types = [name for name in names if len(self._rows[name]) >= _LEAST_SENTENCES]
-        self.skipped = [name for name in names if name not in self.types]
-        self._weights = [sqrt(len(self._rows[name])) for name in self.types]
+        widest = _WIDEST_ANCESTOR * counts.total()
+        self._levels = {
+            label: [
+                name
+                for level, name in enumerate(names)
+                if len(self._rows[name]) >= _LEAST_SENTENCES
+                and (level < 2 or mentions[name] <= widest)
+            ]
+            for label, names in self._lineages.items()
+        }
+        self._labels = [label for label, names in self._levels.items() if names]
+        self._cumulative = list(accumulate(sqrt(counts[label]) for label in self._labels))
+        self.types = sorted({name for names in self._levels.values() for name in names})
+        self.skipped = [label for label, names in self._levels.items() if not names]
         if not self.types:
             raise InputError(f"no type is in {_LEAST_SENTENCES} sentences or more")
 
     def draw(self, random: Random, ways: int, support: int, query: int, open: bool) -> Episode:
         """Up to so many types and sentences. An open one also has sentences drawn for no type."""
-        sources = self._choose_types(ways, random)
-        labels = {name: name for name in sources}
-        labels |= {n: p for n, p in self._parents.items() if p in sources and n not in sources}
+        types = self._choose_types(ways, random)
         untargeted = random.choice(_UNTARGETED_SHARES) * open
         used: set[int] = set()
-        asked = self._fill(sources, query, untargeted, False, used, random)
+        query = min(query, len(self._sentences) // 2)
+        asked = self._fill(types, query, untargeted, False, used, random)
         # A support that was chosen with care covers the types evenly, and wastes few sentences.
         careful = random.random() < 0.5
-        shown = self._fill(sources, support, untargeted / (1 + careful), careful, used, random)
-        return Episode(tuple(sources), relabelled(shown, labels), relabelled(asked, labels))
+        shown = self._fill(types, support, untargeted / (1 + careful), careful, used, random)
+        return Episode(tuple(types), shown, asked)
 
-    def _choose_types(self, ways: int, random: Random) -> dict[str, list[str]]:
-        """The task's types, each with the corpus's own types whose sentences stand for it."""
-        sources: dict[str, list[str]] = {}
-        taken: list[str] = []
-        broad = random.choice(_BROAD_SHARES)
+    def _choose_types(self, ways: int, random: Random) -> list[str]:
+        types: list[str] = []
+        odds = random.choice(_BROAD_ODDS)
         for _ in range(20 * ways):
-            if taken and random.random() < _FOLLOW_CO_OCCURRENCE:
-                sentence = self._sentences[random.choice(self._rows[random.choice(taken)])]
-                name = random.choice(sentence.spans).label
+            if types and random.random() < _FOLLOW_CO_OCCURRENCE:
+                sentence = self._sentences[random.choice(self._rows[random.choice(types)])]
+                label = random.choice(sentence.spans).label
             else:
-                name = random.choices(self.types, self._weights)[0]
-            if name not in taken and name in self.types:
-                taken.append(name)
-                label = self._parents.get(name, name) if random.random() < broad else name
-                sources.setdefault(label, []).append(name)
-            if len(sources) == ways:
+                label = random.choices(self._labels, cum_weights=self._cumulative)[0]
+            if levels := self._levels[label]:
+                name = random.choices(levels, [1, *[odds] * (len(levels) - 1)])[0]
+                types += [name] * (name not in types)
+            if len(types) == ways:
                 break
-        return sources
+        return types
+
+    def _labelled(self, sentence: Sentence, types: Sequence[str]) -> Sentence:
+        """Return it with each span under the nearest of the types that it falls under."""
+        lineages = {span.label: self._lineages[span.label] for span in sentence.spans}
+        pairs = ((old, new) for old, names in lineages.items() for new in reversed(names))
+        return sentence.relabelled({old: new for old, new in pairs if new in types})
 
     def _fill(
         self,
-        sources: Mapping[str, list[str]],
+        names: Sequence[str],
         count: int,
         untargeted: float,
         even: bool,
         used: set[int],
         random: Random,
-    ) -> list[Sentence]:
-        names = [name for group in sources.values() for name in group]
+    ) -> tuple[Sentence, ...]:
         weights = [sqrt(len(self._rows[name])) for name in names]
         mentions: Counter[str] = Counter()
         chosen: list[Sentence] = []
@@ -92,9 +112,9 @@ class NaturalSampler:
                 mentions[name] += row in used  # so that a type that has run out is left alone
             if row not in used and len(chosen) < count:
                 used.add(row)
-                chosen.append(self._sentences[row])
+                chosen.append(self._labelled(self._sentences[row], names))
                 mentions.update(span.label for span in chosen[-1].spans)
-        return chosen
+        return tuple(chosen)
 
 
 def relabelled(sentences: Iterable[Sentence], labels: Mapping[str, str]) -> tuple[Sentence, ...]:

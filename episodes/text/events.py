@@ -75,6 +75,12 @@ def with_roles_as_spans(sentence: Sentence) -> Sentence:
     return sentence.with_spans(in_order(one for e in sentence.events for one in e.arguments))
 
 
+def as_frames(sentence: Sentence) -> Iterator[tuple[str, Sentence]]:
+    """Yield the type of each event, and the sentence with its arguments as entities."""
+    for event in sentence.events:
+        yield event.label, sentence.with_spans(in_order(event.arguments))
+
+
 def as_list(span: Span) -> list[Any]:
     """[start, end, label], and for an event, a list of its arguments in that form."""
     arguments = [list(map(as_list, span.arguments))] if isinstance(span, Event) else []

@@ -100,7 +100,7 @@ class Sentence:
 
     def spliced(self, span: Span, other: Sentence) -> Sentence:
         """With the other's words and spans in the place of this span's."""
-        middle = replace(other, gaps=self.gaps[span.start : span.start + 1] + other.gaps[1:])
+        middle = replace(other, gaps=(self.gaps[span.start :] + other.gaps)[:1] + other.gaps[1:])
         return joined([self.part(0, span.start), middle, self.part(span.end, len(self.words))])
 
 

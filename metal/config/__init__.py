@@ -27,7 +27,7 @@ LEARNERS = (
     "fine-tune",
     "supervised",
 )
-Part = Literal["characters", "context", "decoder", "metric", "head"]
+Part = Literal["encoder", "characters", "context", "decoder", "metric", "head"]
 
 
 class TextConfig(Section):
@@ -49,6 +49,15 @@ class WordsConfig(Section):
     case: Literal["kept", "letters", "ignored"] = "kept"
     file: str | None = None
     fine_tune: bool = False
+    top_layers: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _top_layers_follow_the_last(self) -> Self:
+        if self.top_layers and (self.kind != "pretrained" or self.fine_tune):
+            raise ValueError("top_layers need kind=pretrained, and the layers below them frozen")
+        if self.top_layers and self.layers[-1] < max(self.layers):
+            raise ValueError("top_layers go on from the last of `layers`, so put the highest last")
+        return self
 
     @model_validator(mode="after")
     def _file_is_static(self) -> Self:
@@ -73,6 +82,21 @@ class NetworkConfig(Section):
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
     word_dropout: Share = 0
     threshold: Annotated[float, Field(ge=0.01, lt=1)] = 0.3
+    rank: PositiveInt = 64
+    _top_shape: tuple[int, int] = (0, 0)
+
+    @property
+    def top_shape(self) -> tuple[int, int]:
+        """The number and the width of the encoder's layers that belong to the network."""
+        return self._top_shape
+
+    def above(self, words: WordsConfig, vector_width: int) -> Self:
+        """Return it as the network that reads these word vectors."""
+        if not words.top_layers:
+            return self
+        placed = self.model_copy()
+        placed._top_shape = (words.top_layers, vector_width // len(words.layers))
+        return placed
 
 
 class LearnerConfig(Section):
@@ -109,6 +133,7 @@ class TuningConfig(Section):
     least_steps: PositiveInt = 2
     pace: PositiveFloat = 0.1
     rate: PositiveFloat = 0.001
+    encoder_rate: PositiveFloat = 0.001
     least_mentions: PositiveInt = 10
 
     def steps_for(self, mentions: int) -> int:
@@ -123,6 +148,7 @@ class EpisodesConfig(Section):
     open: Share = 0.5
     missing: Share = 0.1
     nameless: Share = 0
+    names_alone: NonNegativeFloat = 0
 
 
 class DevConfig(Section):
@@ -134,6 +160,7 @@ class DevConfig(Section):
 
 
 class TrainConfig(Section):
+    start: str | None = None
     steps: PositiveInt = 1000
     per_step: PositiveInt = 1
     epochs: PositiveInt = 20
@@ -193,7 +220,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _events_need_episodes(self) -> Self:
-        if self.events and (not self.learner.is_episodic or self.words.fine_tune):
+        is_frozen = not (self.words.fine_tune or self.words.top_layers)
+        if self.events and not (self.learner.is_episodic and is_frozen):
             raise ValueError("events need a learner that trains on episodes, and frozen words")
         return self
 

@@ -50,6 +50,9 @@ class CorpusConfig(Section):
     weight: PositiveFloat = 1
     lowercase: bool = False
     long_spans: bool = False
+    noun_phrases: bool = False
+    taxonomy: str | None = None
+    group_by: str | None = None
     unlabelled_names: Share = 1
 
     @model_validator(mode="before")

@@ -57,7 +57,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     _anchor_corpora(settings.get("data"), path.parent)
     parents = [_find(str(name), path.parent) for name in _listed(settings.pop("extends", []))]
     inherited = (_read(parent, (*children, path.resolve())) for parent in parents)
-    return reduce(_merged, (*inherited, settings))
+    return reduce(merged, (*inherited, settings))
 
 
 def _anchor_corpora(data: Any, folder: Path) -> None:
@@ -67,7 +67,7 @@ def _anchor_corpora(data: Any, folder: Path) -> None:
         if isinstance(given, list):
             return list(map(anchored, given))
         corpus = {"path": given} if isinstance(given, str) else given
-        for key in ("path", "ontology"):
+        for key in ("path", "ontology", "taxonomy"):
             if isinstance(corpus, dict) and (folder / str(corpus.get(key))).exists():
                 corpus[key] = str(folder / corpus[key])
         return corpus
@@ -81,16 +81,16 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    result = dict(base)
     for key, value in changes.items():
         if (name := str(key).removesuffix("+")) != key and name in base:
-            merged[name] = _listed(base[name]) + _listed(value)
+            result[name] = _listed(base[name]) + _listed(value)
         elif isinstance(base.get(key), dict) and isinstance(value, dict):
-            merged[key] = _merged(base[key], value)
+            result[key] = merged(base[key], value)
         else:
-            merged[key] = value
-    return merged
+            result[key] = value
+    return result
 
 
 def _apply(settings: dict[str, Any], override: str) -> None:

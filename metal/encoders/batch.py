@@ -12,6 +12,7 @@ from torch import Tensor
 
 from episodes.text.sentences import Sentence
 from episodes.text.units import Extent
+from metal.encoders.layers import PretrainedLayers
 
 LETTER_BUCKETS = 2048
 _LETTERS_PER_WORD = 12
@@ -127,6 +128,8 @@ class Batch:
     gaps: Tensor  # [words], the `Gap` before each
     layout: Layout
     foci: Sequence[Extent]  # each sentence's trigger, for a network that finds arguments
+    top_layers: Callable[[], PretrainedLayers]  # loads them, for a network that has them
+    is_quick: bool = False  # whether they may read it in low precision
 
     @classmethod
     def of(
@@ -134,6 +137,8 @@ class Batch:
         sentences: Sequence[Sentence],
         vectors: Sequence[Tensor] | Callable[[list[list[str]]], Tensor],
         device: torch.device,
+        top_layers: Callable[[], PretrainedLayers],
+        is_quick: bool = False,
     ) -> Self:
         """`vectors` are each sentence's, or a table to look each distinct word up in."""
         words = list(chain.from_iterable(one.words for one in sentences))
@@ -148,6 +153,8 @@ class Batch:
             torch.tensor(np.frombuffer(gaps, np.uint8), dtype=torch.long, device=device),
             Layout(tuple(map(Sentence.length, sentences)), device),
             [one.focus for one in sentences],
+            top_layers,
+            is_quick,
         )
 
 

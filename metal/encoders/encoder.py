@@ -16,6 +16,7 @@ from episodes.text.units import Extent, join_words, well_formed
 from metal.config import WordsConfig
 from metal.encoders import passes
 from metal.encoders.integers import has_integers, to_integers
+from metal.encoders.layers import BERT_FAMILY, Layer, PretrainedLayers, linear_shapes
 from metal.encoders.loading import load, local_folder
 from metal.encoders.pieces import Pieces
 
@@ -23,7 +24,7 @@ _WINDOW = 256
 _PIECES_PER_BATCH = {"cpu": 1024}
 _PIECES_ON_A_GPU = 32_768
 # Shows which dimensions run large. Changing it changes the features.
-_SAMPLE = (
+SAMPLE = (
     "In May 2019, Dr. O'Neill of the Lyon-based firm Aventis (AVE) said: \"We can't give 20 mg!\"",
     "the river floods each spring and farmers move their cattle north to higher ground",
     "Does p53 regulate apoptosis in T cells? See https://example.org/a_b; it costs $4.50 #science",
@@ -42,7 +43,7 @@ class Encoder:
         """A "quick" `precision` is float16 on a GPU, and for a BERT on a CPU, 8-bit integers."""
         self.config, self.device, self._is_quick = config, device, precision == "quick"
         self.dtype = torch.float16 if self._is_quick and device.type == "cuda" else torch.float32
-        if precision == "bfloat16" and _has_bfloat16(device):
+        if precision == "bfloat16" and has_bfloat16(device):
             self.dtype = torch.bfloat16
 
     @property
@@ -105,6 +106,25 @@ class Encoder:
         """Its input embeddings, to use without it."""
         return Pieces(self._tokenizer.backend_tokenizer.to_str(), self._table.weight.detach())
 
+    def top_layers(self) -> PretrainedLayers:
+        with _ONE_THREAD:
+            return self._top_layers
+
+    @cached_property
+    @torch.inference_mode(False)
+    @torch.no_grad()
+    def _top_layers(self) -> PretrainedLayers:
+        first, settings = self.config.layers[-1], self._settings(self.config.top_layers)
+        inner = linear_shapes(settings.hidden_size)[-1][0]
+        if settings.model_type not in BERT_FAMILY or settings.intermediate_size != inner:
+            raise InputError(f"words.top_layers needs a BERT or RoBERTa, not {self.config.encoder}")
+        model = self._model(config=settings, dtype=torch.float32).eval()
+        sample = self._tokenizer([" ".join(SAMPLE)], truncation=True, return_tensors="pt")
+        states = model(sample["input_ids"], output_hidden_states=True).hidden_states[first:-1]
+        states = torch.cat(states).to(self.device, self.dtype)
+        layers = [Layer(one).to(self.device, self.dtype) for one in model.encoder.layer[first:]]
+        return PretrainedLayers(layers, states[:, [0, -1]], states[0, 1:-1])
+
     def _piece_vectors(self, windows: list[list[int]]) -> Tensor:
         """[pieces of all windows, width]"""
         if self.config.kind == "static":
@@ -130,21 +150,27 @@ class Encoder:
         table: nn.Embedding = self._model().get_input_embeddings()
         return table.to(self.device)
 
-    @cached_property
-    def _transformer(self) -> Any:
-        from transformers import AttentionInterface, AutoConfig
+    def _settings(self, top_layers: int = 0) -> Any:
+        from transformers import AutoConfig
 
         settings = load(AutoConfig, self.config, "config.json")
         if getattr(settings, "is_encoder_decoder", False):
             raise self._refusal("it is a sequence-to-sequence model")
         if hasattr(settings, "attention_window") or not hasattr(settings, "num_hidden_layers"):
             raise self._refusal("its layers are not a plain stack over the pieces of a text")
-        if max(self.config.layers) > settings.num_hidden_layers:
+        if (last := max(self.config.layers) + top_layers) > settings.num_hidden_layers:
             raise InputError(
-                f"words.layers asks for layer {max(self.config.layers)}, "
+                f"words.{'top_' * bool(top_layers)}layers asks for layer {last}, "
                 f"but {self.config.encoder} has {settings.num_hidden_layers}"
             )
-        settings.num_hidden_layers = max(*self.config.layers, 1)  # later ones would be wasted
+        settings.num_hidden_layers = max(last, 1)  # later ones would be wasted
+        return settings
+
+    @cached_property
+    def _transformer(self) -> Any:
+        from transformers import AttentionInterface
+
+        settings = self._settings()
         is_unpadded = settings.model_type == "bert" and self.device.type == "cpu"
         options = {"attn_implementation": passes.UNPADDED} if is_unpadded else {}
         AttentionInterface.register(passes.UNPADDED, passes.attend_within_windows)
@@ -152,14 +178,14 @@ class Encoder:
         if not is_unpadded:
             self._try(model)
         if is_unpadded and self._is_quick and has_integers(self.device):
-            sample = self._tokenizer(list(_SAMPLE), truncation=True)["input_ids"]
+            sample = self._tokenizer(list(SAMPLE), truncation=True)["input_ids"]
             to_integers(model.encoder, lambda: passes.unpadded_pass(model, sample, [0]))
         return model.to(self.device)
 
     @torch.no_grad()
     def _try(self, model: Any) -> None:
         """Refuse a model that does not give a vector for each piece at each layer."""
-        sample = self._tokenizer([_SAMPLE[1]], truncation=True)["input_ids"]
+        sample = self._tokenizer([SAMPLE[1]], truncation=True)["input_ids"]
         try:
             vectors = passes.padded_pass(model, sample, self.config.layers, 0)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -179,7 +205,7 @@ class Encoder:
         )
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is far slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -12,7 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 UNPADDED = "metal_unpadded"
 # Not cuDNN's, which is compiled anew for each shape of batch.
-_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 Windows = Sequence[Sequence[int]]
 
 
@@ -23,7 +23,7 @@ def padded_pass(model: Any, windows: Windows, layers: Sequence[int], padding: in
     # Found on the CPU, so that a GPU need not be waited for.
     places = real.flatten().nonzero()[:, 0].to(model.device)
     ids, mask = ids.to(model.device), real.long().to(model.device)
-    with sdpa_kernel(_ATTENTION):
+    with sdpa_kernel(ATTENTION):
         states = model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
     return torch.cat([states[layer].flatten(0, 1)[places] for layer in layers], 1)
 

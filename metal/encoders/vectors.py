@@ -16,6 +16,7 @@ from metal.config import WordsConfig
 from metal.encoders.batch import Batch
 from metal.encoders.cache import FeatureCache, feature_key
 from metal.encoders.encoder import Encoder
+from metal.encoders.layers import PretrainedLayers
 from metal.encoders.pieces import Pieces
 from metal.encoders.table import Table
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
@@ -54,8 +55,10 @@ class WordVectors:
                 self.source.module.load_state_dict(stored)
         if not isinstance(self.source, Encoder):
             self.source.module.to(device)
-        is_quick = precision == "quick" and self._is_costly
-        self._for_one_reading = Encoder(config, device, precision) if is_quick else self.source
+        self._is_quick = precision == "quick" and self._is_costly
+        self._for_one_reading = (
+            Encoder(config, device, precision) if self._is_quick else self.source
+        )
         self._held: dict[Text, Tensor] = {}
         self._phrases: dict[Sentence, Tensor] = {}
 
@@ -85,7 +88,10 @@ class WordVectors:
         # Taken first, since another thread may let go of them meanwhile.
         found = {key: held for key in keys if (held := self._held.get(key)) is not None}
         found.update(self._fetch([one for one in dict.fromkeys(keys) if one not in found], cache))
-        return [found[key].to(self.device) for key in keys]
+        rows = [found[key] for key in keys]
+        if rows and all(one.device != self.device for one in rows):  # one copy is far quicker
+            return list(torch.cat(rows).to(self.device).split(list(map(len, rows))))
+        return [one.to(self.device) for one in rows]
 
     def phrases(self, phrases: Sequence[Sentence]) -> list[Tensor]:
         """As `lookup`, for a few words that recur in a text, and are kept in memory alone."""
@@ -98,7 +104,13 @@ class WordVectors:
     def batch(self, sentences: Sequence[Sentence], *, cache: bool = True) -> Batch:
         is_table = isinstance(self.source, Pieces)
         vectors = self.source.encode if is_table else self.lookup(sentences, cache=cache)
-        return Batch.of(list(map(self.spelled, sentences)), vectors, self.device)
+        spelled = list(map(self.spelled, sentences))
+        return Batch.of(spelled, vectors, self.device, self.top_layers, self._is_quick)
+
+    def top_layers(self) -> PretrainedLayers:
+        if not isinstance(self.source, Encoder):
+            raise InputError("word vectors from a table have no layers above them")
+        return self.source.top_layers()
 
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:

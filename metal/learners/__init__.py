@@ -34,7 +34,8 @@ def new_learner(config: Config, vector_width: int, types: int) -> Learner:
     kind = _LEARNERS.get(name) or imported(name, "learner")
     if not (isinstance(kind, type) and issubclass(kind, Learner)):
         raise InputError(f"{name} is not a subclass of metal.Learner")
-    return kind(config, vector_width, types)
+    network = config.network.above(config.words, vector_width)
+    return kind(config.model_copy(update={"network": network}), vector_width, types)
 
 
 @torch.no_grad()
@@ -46,7 +47,7 @@ def fresh_learner(
     make: Callable[[Config, int, int], Learner] = new_learner,
 ) -> Learner:
     """One with random weights, whose inputs are standardised on these sentences."""
-    features = vectors.batch(sentences[:: len(sentences) // _SENTENCES_TO_STANDARDISE + 1]).vectors
-    learner = make(config, features.shape[1], types).to(vectors.device)
-    learner.network.standardise_by(features)
+    sample = vectors.batch(sentences[:: len(sentences) // _SENTENCES_TO_STANDARDISE + 1])
+    learner = make(config, sample.vectors.shape[1], types).to(vectors.device)
+    learner.network.standardise_by(sample)
     return learner

@@ -23,6 +23,7 @@ _HEAD_SCALE = 0.15
 # The span scorer makes the loss several times as steep, and plain steps would overshoot.
 _WITH_SCORER = 0.2
 _MODULES = {
+    "encoder": ("top.",),
     "characters": ("characters.", "from_characters."),
     "context": ("from_vectors.", "gaps", "focus.", "context.", "prior."),
     "decoder": ("decoder.", "mixer."),

@@ -5,12 +5,14 @@ support is scored through a head that was fitted to the others.
 """
 
 import copy
-from itertools import cycle
+from dataclasses import replace
+from itertools import cycle, groupby
 
 import torch
 from torch import Tensor
 
 from metal.config import TuningConfig
+from metal.encoders.encoder import has_bfloat16
 from metal.learners.descent import descend, minibatches
 from metal.network.head import Head
 from metal.network.support import HEAD_WORDS, Support
@@ -27,20 +29,25 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
     network = copy.deepcopy(network)
     network.metric.log_scale.requires_grad_(False)
     offset = torch.zeros_like(whole.maps, requires_grad=True)
+    if network.top and has_bfloat16(support.device):
+        halved = support.top_layers().halved
+        support = replace(support, top_layers=lambda: halved)
     turns = cycle(zip(heads, [minibatches(support, fold) for fold in folds], strict=True))
 
     def loss() -> Tensor:
         head, batches = next(turns)
         return next(batches).loss(Adapted(network, head.shifted(offset)))
 
-    weights = list(network.named_parameters())
     # Few training tasks have overlaps, so for one that does, the span scorer has far to go.
     scorer_rate = config.rate * (_OVERLAP_RATE if support.decoding.overlaps else 1)
-    groups = [
-        {"params": [one for name, one in weights if ".spans." not in name], "lr": config.rate},
-        {"params": [one for name, one in weights if ".spans." in name], "lr": scorer_rate},
-        {"params": [offset], "lr": config.rate * _HEAD_RATE},
-    ]
+
+    def rate(name: str) -> float:
+        own = scorer_rate if ".spans." in name else config.rate
+        return config.encoder_rate if name.startswith("top.") else own
+
+    groups = [{"params": [offset], "lr": config.rate * _HEAD_RATE}]
+    by_rate = groupby(network.named_parameters(), lambda named: rate(named[0]))
+    groups += [{"params": [one for _, one in own], "lr": lr} for lr, own in by_rate]
     # With momentum, a few steps overshoot, and the same F1 takes four times as many.
     descend(network, groups, loss, config.steps_for(support.mentions), momentum=0.0)
     return Adapted(network, whole.shifted(offset.detach()))

@@ -17,6 +17,7 @@ from metal.network.focus import Focus
 from metal.network.labels import Position
 from metal.network.layers import ablate, dropout
 from metal.network.recurrent import CharacterLSTM, WordLSTM
+from metal.network.top_layers import TopLayers
 from metal.runtime.randomness import uniform_like
 
 # A rare gap has few steps in which to grow as large as the vectors beside it.
@@ -49,6 +50,11 @@ class ContextEncoder(nn.Module):
         self.register_buffer("mean", torch.zeros(vector_width))
         self.register_buffer("deviation", torch.ones(vector_width))
         self.characters = _CHARACTER_LEVELS[config.characters](config.character_width)
+        layers, top_width = config.top_shape
+        self.top = (
+            TopLayers(layers, top_width, config.rank, config.character_width) if layers else None
+        )
+        vector_width += top_width
         self.from_characters = nn.Linear(config.character_width, config.width, bias=False)
         self.from_vectors = nn.Linear(vector_width, config.width)
         self.context = _WORD_LEVELS[config.context](config)
@@ -58,12 +64,16 @@ class ContextEncoder(nn.Module):
         self.gaps = nn.Parameter(torch.zeros(len(Gap), config.width)) if config.spacing else None
         if "characters" in config.without:
             ablate(self.from_characters)
+            if self.top:
+                ablate(self.top.from_characters)
 
-    def standardise_by(self, vectors: Tensor) -> None:
-        deviation, mean = torch.std_mean(vectors.detach().to(self.mean), dim=0)
-        self.mean.copy_(mean)
-        # Some encoders have dimensions that never change.
-        self.deviation.copy_(deviation.clamp(min=max(0.1 * deviation.median().item(), 1e-6)))
+    @torch.no_grad()
+    def standardise_by(self, sample: Batch) -> None:
+        self.mean, self.deviation = _moments(sample.vectors.to(self.mean))
+        if self.top:
+            self.top.marks.copy_(sample.top_layers().marks)
+            outputs = self.top(sample, self.characters(sample.letters))
+            self.top.mean, self.top.deviation = _moments(outputs)
 
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         """A twin that uses `weights` in place of the parameters so named, and shares the rest."""
@@ -79,15 +89,18 @@ class ContextEncoder(nn.Module):
         )
 
     def read(self, batch: Batch) -> EncodedText:
-        count, width = batch.vectors.shape
+        (count, frozen), characters = batch.vectors.shape, self.characters(batch.letters)
+        width = self.from_vectors.in_features
         buffer = self.mean.new_empty(count, width + self.learned_width)
-        vectors = buffer[:, :width].copy_(batch.vectors).sub_(self.mean).div_(self.deviation)
+        buffer[:, :frozen].copy_(batch.vectors).sub_(self.mean).div_(self.deviation)
+        if self.top:
+            buffer[:, frozen:width] = self.top(batch, characters)
+        vectors = buffer[:, :width]
         from_vectors = self.from_vectors(vectors)
         if self.training and self.config.word_dropout:
             kept = uniform_like(from_vectors[:, :1]) >= self.config.word_dropout
             from_vectors = from_vectors * kept
-        spellings = self.from_characters(self.characters(batch.letters))
-        states = from_vectors + spellings.index_select(0, batch.spelling)
+        states = from_vectors + self.from_characters(characters).index_select(0, batch.spelling)
         if self.gaps is not None:
             states = states + _GAP_GAIN * self.gaps.index_select(0, batch.gaps)
         if self.focus:
@@ -100,3 +113,9 @@ class ContextEncoder(nn.Module):
     def place(self, buffer: Tensor, states: Tensor) -> Tensor:
         """`buffer`, which is used up, has the vectors and `learned_width` spare columns."""
         return states
+
+
+def _moments(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    deviation, mean = torch.std_mean(vectors, dim=0)
+    # Some encoders have dimensions that never change.
+    return mean, deviation.clamp(min=max(0.1 * deviation.median().item(), 1e-6))

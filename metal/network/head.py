@@ -19,6 +19,7 @@ from metal.network.spans import span_means
 
 POSITIONS = len(Position)
 MAPS_PER_TYPE, FACTS_PER_TYPE, FACTS_PER_TASK = 4, 3, 3
+_NAME_WIDTH = 192
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,21 @@ def head_columns(types: int, config: NetworkConfig) -> int:
     return 3 * types + 1 + SIDES * (types + POSITIONS + 2 * types * bool(config.span_width))
 
 
+class NameProjection(nn.Module):
+    """Moves a type's name towards its mentions, in the dimensions that training shapes."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.hidden, self.output = nn.Linear(width, _NAME_WIDTH), nn.Linear(_NAME_WIDTH, width)
+        for weight in self.output.parameters():
+            nn.init.zeros_(weight)
+
+    def forward(self, names: Tensor) -> Tensor:
+        width, size = self.hidden.in_features, names.shape[1] ** 0.5
+        shift = self.output(functional.gelu(self.hidden(size * names[:, -width:]))) / size
+        return names + functional.pad(shift, (names.shape[1] - width, 0))
+
+
 class Metric(nn.Module):
     """Places words in a space, and fits a head there."""
 
@@ -74,6 +90,8 @@ class Metric(nn.Module):
         self.log_mention_penalty = nn.Parameter(torch.tensor(-1.0))
         self.balance = nn.Parameter(torch.tensor(0.7))
         self.log_sides = nn.Parameter(torch.tensor([-1.0, 0.0, -1.0]))
+        layers, top_width = config.top_shape
+        self.name_project = NameProjection(top_width + config.metric_width) if layers else None
 
     def forward(self, buffer: Tensor, states: Tensor) -> Tensor:
         """[words, metric] `buffer` has that shape, and starts with the words' vectors."""
@@ -103,6 +121,7 @@ class Metric(nn.Module):
         """
         count = len(names)
         points = words.points
+        names = self.name_project(names) if self.name_project else names
         names = _unit((names - self.name_centre) * self.name_log_scale.exp())
         names = names * ("names" not in self.without)
         if mask is not None:

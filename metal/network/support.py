@@ -1,7 +1,7 @@
 """A task as the network takes it: labelled sentences, and what the types are called."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
@@ -14,6 +14,7 @@ from episodes.sampling.splits import rare_first, stratified_folds
 from episodes.text.sentences import Sentence, Span
 from episodes.text.units import find_words
 from metal.encoders.batch import Batch, Layout
+from metal.encoders.layers import PretrainedLayers
 from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
 from metal.network.context import EncodedText
@@ -46,6 +47,7 @@ class Support:
     texts: Sequence[Sentence]
     vectors: Sequence[Tensor]
     weights: Tensor  # [sentences], how much each counts
+    top_layers: Callable[[], PretrainedLayers]
 
     @classmethod
     def of(
@@ -69,9 +71,8 @@ class Support:
             [1.0] * len(kept) + [_GUESS_WEIGHT] * len(guessed), device=source.device
         )
         lengths = tuple(name_sentence(name).length() for name in decoding.types)
-        return cls(
-            decoding, lengths, list(map(source.spelled, texts)), source.lookup(texts), weights
-        )
+        spelled = list(map(source.spelled, texts))
+        return cls(decoding, lengths, spelled, source.lookup(texts), weights, source.top_layers)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -95,9 +96,8 @@ class Support:
     @staticmethod
     def together(supports: Sequence[Support]) -> Batch:
         vectors = [rows for one in supports for rows in one.vectors]
-        return Batch.of(
-            [text for one in supports for text in one.texts], vectors, supports[0].device
-        )
+        texts = [text for one in supports for text in one.texts]
+        return Batch.of(texts, vectors, supports[0].device, supports[0].top_layers)
 
     @cached_property
     def layout(self) -> Layout:
@@ -159,7 +159,7 @@ class Support:
     def loss(self, predictor: Predictor) -> Tensor:
         """On the sentences alone, since names with their descriptions can be most of the words."""
         own = slice(len(self.types), None)
-        batch = Batch.of(self.texts[own], self.vectors[own], self.device)
+        batch = Batch.of(self.texts[own], self.vectors[own], self.device, self.top_layers)
         labels, weights = Labels.of(self.spans, self.types, batch.layout), self.word_weights()
         words = predictor.network.read(batch)
         return predictor.loss(words, labels, batch.layout, weights[-self.size :])

@@ -19,7 +19,7 @@ class Embedder(ContextEncoder):
 
     def __init__(self, vector_width: int, config: NetworkConfig) -> None:
         super().__init__(vector_width, config)
-        self.metric = Metric(vector_width, config)
+        self.metric = Metric(self.from_vectors.in_features, config)
         self.point_width, self.learned_width = self.metric.width, config.metric_width
 
     def place(self, buffer: Tensor, states: Tensor) -> Tensor:

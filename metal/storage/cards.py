@@ -40,9 +40,13 @@ def _origin(config: Config, history: History) -> str:
     corpora = "\n".join(
         f"- {_code(corpus.name)} ({corpus.role}, {len(corpus.fingerprints):,} sentences). "
         f"{credits.get(corpus.name) or ''}\n  Types: {', '.join(map(_code, corpus.types))}"
+        + f", and {corpus.unlisted_types:,} more"
+        * bool(corpus.unlisted_types)
         for corpus in history.corpora
     )
     method = f"Learner: {config.learner.name}; the weights of step {history.step:,}{best}"
+    if config.train.start:
+        method += f", having started from {_code(Path(config.train.start).name)}"
     if history.agreement:
         method = (
             "Distilled from a tagger, whose labels are counted above and whose data is listed "
@@ -71,6 +75,8 @@ def _word_vectors(words: WordsConfig) -> str:
         return f"static, from {_code(Path(words.file).name)}, and kept in this folder"
     place = "which is kept in this folder" if is_local else "which is loaded by name"
     place = "fine-tuned and kept in this folder" if words.fine_tune else place
+    if words.top_layers:
+        place += f"; this folder has low-rank updates to {words.top_layers} of its layers"
     return f"{words.kind}, from {encoder} at `{words.revision}`, {place}"
 
 

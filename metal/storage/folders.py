@@ -13,7 +13,7 @@ from typing import Any
 import safetensors.torch
 import yaml
 from safetensors import SafetensorError
-from torch import Tensor
+from torch import Tensor, nn
 
 from episodes.errors import InputError, listing
 from episodes.files import StrPath, drafting
@@ -54,6 +54,13 @@ def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+def weights_of(module: nn.Module, prefix: str) -> dict[str, Tensor]:
+    """Return its weights, each in 16 bits if that loses nothing. Loading widens them again."""
+    weights = module.state_dict(prefix=prefix)
+    halves = {name: one.half() for name, one in weights.items() if one.is_floating_point()}
+    return weights | {name: one for name, one in halves.items() if (one == weights[name]).all()}
 
 
 def check_destination(path: StrPath, kind: str) -> None:

@@ -11,7 +11,9 @@ from torch import Tensor
 
 from episodes.text.sentences import Sentence, count_types
 from episodes.text.units import well_formed
-from metal.config.data import DataConfig
+from metal.config.data import CorpusConfig, DataConfig
+
+_LISTED_TYPES = 100
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,15 @@ class SeenCorpus:
     other_names: tuple[str, ...]
     """What else training called these types."""
     fingerprints: np.ndarray = field(repr=False)
+    unlisted_types: int = 0
+    """A taxonomy may have thousands, of which only the commonest are listed."""
 
     @classmethod
-    def of(cls, name: str, role: str, sentences: Sequence[Sentence], data: DataConfig) -> Self:
-        types = set(count_types(sentences))
+    def of(
+        cls, corpus: CorpusConfig, role: str, sentences: Sequence[Sentence], data: DataConfig
+    ) -> Self:
+        counts = count_types(sentences)
+        types = set(dict(counts.most_common(_LISTED_TYPES if corpus.taxonomy else None)))
         broad = {parent for parent, narrow in data.parents.items() if types.intersection(narrow)}
         entries = (
             e for table in data.names.values() for n in types | broad for e in table.get(n, ())
@@ -35,11 +42,12 @@ class SeenCorpus:
             broad | {entry.partition(": ")[0] for entry in entries} if role == "train" else set()
         )
         return cls(
-            name,
+            corpus.path,
             role,
             tuple(sorted(types)),
             tuple(sorted(others - types)),
             _fingerprints(sentences),
+            len(counts) - len(types),
         )
 
     def holds(self, other: Self) -> bool:
@@ -91,6 +99,7 @@ class History:
                 "sentences": len(one.fingerprints),
                 "types": one.types,
                 "other_names": one.other_names,
+                "unlisted_types": one.unlisted_types,
             }
             for one in self.corpora
         ]
@@ -109,6 +118,7 @@ class History:
                 tuple(one["types"]),
                 tuple(one["other_names"]),
                 tensors[f"seen.{at}"].numpy(),
+                one.get("unlisted_types", 0),
             )
             for at, one in enumerate(facts["corpora"])
         )

@@ -7,7 +7,7 @@ from typing import Any
 from metal.config import Config
 from metal.storage.history import History
 
-_PATH_KEYS = ("path", "ontology", "file", "encoder")
+_PATH_KEYS = ("path", "ontology", "taxonomy", "file", "encoder", "start")
 
 
 def shareable_config(config: Config) -> Config:
@@ -17,7 +17,7 @@ def shareable_config(config: Config) -> Config:
         kept = (one for one in data["train"] if not one["path"].startswith(config.data.leave_out))
         data |= {"train": list(kept), "leave_out": []}
     folds = (corpus for fold in data["folds"] for corpus in fold)
-    for section in (settings["words"], *data["train"], *data["dev"], *folds):
+    for section in (settings["words"], settings["train"], *data["train"], *data["dev"], *folds):
         section |= {key: _shortened(section[key]) for key in _PATH_KEYS if key in section}
     return Config.model_validate(settings)
 

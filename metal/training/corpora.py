@@ -2,9 +2,11 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -17,11 +19,13 @@ from episodes.formats.options import ReadOptions
 from episodes.matching import match_types
 from episodes.ontology import Ontology, read_ontology
 from episodes.reading import stream
-from episodes.sampling.layouts import as_typed, with_documents, with_long_spans
+from episodes.sampling.generated import conventions, with_generated
+from episodes.sampling.layouts import as_typed, noun_phrases, with_documents, with_long_spans
 from episodes.sampling.sampler import distinct
 from episodes.sampling.splits import TypeSplit, without_types
+from episodes.sampling.taxonomy import Taxonomy, member
 from episodes.support import without_conflicts
-from episodes.text.events import with_roles_as_spans
+from episodes.text.events import as_frames, with_roles_as_spans
 from episodes.text.records import Record
 from episodes.text.sentences import Episode, Sentence, count_types
 from episodes.text.windows import Cutting, labelled_sentences
@@ -31,6 +35,7 @@ from metal.encoders.cache import cache_folder
 
 log = logging.getLogger(__name__)
 
+_OTHERS_SHARE, _EVENT = 0.3, "event"
 _READ_OPTIONS = {one.name for one in fields(ReadOptions)}
 
 
@@ -44,6 +49,9 @@ class Corpus:
     """For a corpus of events, or one that names such a file."""
     originals: Sequence[Sentence] = ()
     """The sentences before they were laid out as documents, if they were."""
+    taxonomy: Taxonomy = field(default_factory=Taxonomy)
+    groups: Sequence[list[Sentence]] = ()
+    """Sets of sentences that are labelled alike. If there are any, an episode keeps to one."""
 
     def word_weights(self) -> dict[tuple[str, ...], list[float]]:
         """How much each word counts in the loss, by sentence; empty if all count as 1.
@@ -86,15 +94,36 @@ def load_corpora(config: Config) -> tuple[list[Corpus], list[Corpus]]:
 
 def _laid_out(corpus: Corpus, config: Config) -> Corpus:
     """The same for every seed, so that runs share their cached features."""
-    if config.text.units != "runs":
-        return corpus
-    random = Random(0)
-    sentences = [as_typed(one, random) for one in corpus.sentences]
-    if corpus.config.long_spans:
-        sentences = with_long_spans(sentences, random)
-    elif config.data.documents:
-        sentences = with_documents(sentences, config.data.documents, random)
-    return replace(corpus, sentences=sentences, originals=corpus.sentences)
+    random, own, by_runs = Random(0), corpus.config, config.text.units == "runs"
+    is_generated = any(kind.forms for kind in corpus.taxonomy.values())
+    if not by_runs and (own.noun_phrases or is_generated):
+        raise InputError(f"{own.path}: noun_phrases and generated mentions need text.units=runs")
+    groups = _groups(corpus.sentences, random) if own.group_by else [corpus.sentences]
+    if by_runs:
+        groups = [[as_typed(one, random) for one in group] for group in groups]
+        if is_generated:
+            groups = [list(with_generated(one, corpus.taxonomy, random)) for one in groups]
+        if own.long_spans:
+            groups = [with_long_spans(one, random) for one in groups]
+        elif config.data.documents and own.group_by != _EVENT:
+            groups = [with_documents(one, config.data.documents, random) for one in groups]
+    sentences = list(chain.from_iterable(groups))
+    if is_generated or own.noun_phrases:
+        groups = (conventions if is_generated else noun_phrases)(sentences)
+    originals = sentences if is_generated else corpus.sentences
+    return replace(corpus, sentences=sentences, originals=originals, groups=groups)
+
+
+def _groups(sentences: Sequence[Sentence], random: Random) -> list[list[Sentence]]:
+    """Return each group's sentences, and a few others as text in which it has no mention."""
+    groups = defaultdict(list)
+    for one in sentences:
+        groups[one.spans[0].label.partition("/")[0] if one.spans else ""].append(one)
+    others = groups.pop("", sentences)
+    return [
+        own + [one.with_spans() for one in random.choices(others, k=int(_OTHERS_SHARE * len(own)))]
+        for own in groups.values()
+    ]
 
 
 def _listed(corpora: Iterable[CorpusConfig]) -> tuple[str, ...]:
@@ -110,6 +139,8 @@ def _load(config: CorpusConfig, held_out: Iterable[str], cutting: Cutting, event
             everything = _sentences(
                 (Record.from_words(s.words, s.spans) for s in everything), cutting
             )
+    elif config.group_by:
+        everything = list(_in_groups(stream(place, **options), config.group_by, cutting))
     elif config.format == "roles" or events:
         options["format"] = None if config.format == "roles" else config.format
         records = map(Record.by_events, stream(place, **options))
@@ -146,7 +177,8 @@ def _load(config: CorpusConfig, held_out: Iterable[str], cutting: Cutting, event
     if config.lowercase:
         sentences = [replace(one, words=tuple(map(str.lower, one.words))) for one in sentences]
     if not (events or config.ontology):
-        return Corpus(config, sentences, episodes)
+        named = config.taxonomy and Taxonomy.read(_local(config.taxonomy) or config.taxonomy)
+        return Corpus(config, sentences, episodes, taxonomy=named or Taxonomy())
     listed = read_ontology(_local(config.ontology) or config.ontology) if config.ontology else None
     ontology, sentences = match_types(sentences, listed)
     return Corpus(config, sentences, episodes, ontology)
@@ -154,6 +186,16 @@ def _load(config: CorpusConfig, held_out: Iterable[str], cutting: Cutting, event
 
 def _sentences(records: Iterable[Record], cutting: Cutting) -> list[Sentence]:
     return distinct(without_conflicts(list(labelled_sentences(records, cutting))))
+
+
+def _in_groups(records: Iterable[Record], key: str, cutting: Cutting) -> Iterator[Sentence]:
+    """Yield sentences whose labels start with their record's field, or their event's type."""
+    for record in records:
+        if key != _EVENT and key not in record.fields:
+            raise InputError(f"group_by is {key!r}, but a record has no such field")
+        for one in labelled_sentences([record.by_events() if key == _EVENT else record], cutting):
+            for group, own in as_frames(one) if key == _EVENT else [(record.fields[key], one)]:
+                yield own.relabelled({s.label: member(group, s.label) for s in own.spans})
 
 
 def _local(name: str) -> Path | None:

@@ -30,6 +30,7 @@ from metal.training.corpora import Corpus, load_corpora
 from metal.training.event_stages import event_stages, fresh_event_learner
 from metal.training.processes import ProcessGroup, joining
 from metal.training.stages import Episodic, TrainingStage, WholeCorpus
+from metal.training.start import continuing
 from metal.training.steps import fit
 from metal.training.tracking import tracking
 
@@ -51,14 +52,18 @@ def train(
     The `supervised` learner gives a tagger for the corpus's own types.
     """
     config = load_config(recipe, overrides)
+    start = Model.load(config.train.start, "cpu") if config.train.start else None
+    config = continuing(start, config) if start else config
     with joining(device) as processes:
         if config.train.per_step < processes.size:
             log.info("Each step has %d episodes or batches, one for each process", processes.size)
             config = load_config(config, [f"train.per_step={processes.size}"])
-        return _train(config, out, resume, processes)
+        return _train(config, start, out, resume, processes)
 
 
-def _train(config: Config, out: StrPath, resume: bool, processes: ProcessGroup) -> Model | Tagger:
+def _train(
+    config: Config, start: Model | None, out: StrPath, resume: bool, processes: ProcessGroup
+) -> Model | Tagger:
     where = processes.device
     makes_tagger = config.learner.name == "supervised"
     folders.check_destination(out, "tagger" if makes_tagger else "model")
@@ -82,7 +87,8 @@ def _train(config: Config, out: StrPath, resume: bool, processes: ProcessGroup) 
 
     log.info("Training on %s sentences, on %s", f"{len(stage.sentences):,}", where)
     with _torch_state(config):
-        vectors = WordVectors(config.words, where, config.train.precision)
+        stored = start.vectors.tensors() if start else None
+        vectors = WordVectors(config.words, where, config.train.precision, stored)
         texts = [text for one in stages for text in one.texts()]
         if processes.size > 1:
             # Each fills the cache with its share, and then finds the others' there.
@@ -91,9 +97,11 @@ def _train(config: Config, out: StrPath, resume: bool, processes: ProcessGroup) 
         with vectors.holding(texts):
             torch.manual_seed(config.seed % 2**63)
             learner = fresh_learner(config, vectors, stage.sentences, len(stage.types))
+            if start:
+                learner.network.load_state_dict(start.learner.network.state_dict())
             events = fresh_event_learner(config, learner, vectors, seen)
-            model = Model(config, History(), vectors, learner, events)
-            run = _start(model, digest, checkpoint, processes)
+            model = Model(config, start.history if start else History(), vectors, learner, events)
+            run = _run(model, digest, checkpoint, processes)
             wandb = config.wandb if processes.is_first else WandbConfig(mode="disabled")
             with tracking("train", config, wandb, run.wandb_id) as tracker:
                 run.wandb_id = tracker.run_id
@@ -108,7 +116,7 @@ def _train(config: Config, out: StrPath, resume: bool, processes: ProcessGroup) 
     return trained
 
 
-def _start(model: Model, digest: str, checkpoint: Path, processes: ProcessGroup) -> Run:
+def _run(model: Model, digest: str, checkpoint: Path, processes: ProcessGroup) -> Run:
     weights = nn.ModuleDict({"learner": model.learner})
     if model.events:
         weights["events"] = model.events
@@ -128,11 +136,13 @@ def _finished(
 ) -> Model | Tagger:
     config, learner = run.config, model.learner
     met = (
-        SeenCorpus.of(corpus.config.path, role, corpus.originals or corpus.sentences, config.data)
+        SeenCorpus.of(corpus.config, role, corpus.originals or corpus.sentences, config.data)
         for role, group in corpora.items()
         for corpus in group
     )
-    history = History.of(met, *run.finished[0])
+    history = History.of((*model.history.corpora, *met), *run.finished[0])
+    if learner.network.top:
+        learner.network.top.round_updates()
     # In bfloat16 a text's tags would depend on its batch, so only training may use it.
     vectors = WordVectors(config.words, model.vectors.device, precision(), model.vectors.tensors())
     if config.learner.name != "supervised":
@@ -151,8 +161,9 @@ def _optimiser(weights: nn.Module, config: TrainConfig) -> torch.optim.Optimizer
         {"params": [], "peak": config.encoder_learning_rate, "weight_decay": 0},
     ]
     for name, weight in weights.named_parameters():
-        in_head = any(part in name for part in _HEAD_PARTS) and ".project." not in name
-        group: dict[str, Any] = encoder if name.startswith("words.") else head if in_head else body
+        in_head = any(part in name for part in _HEAD_PARTS) and "project." not in name
+        in_encoder = name.startswith("words.") or ".top." in name
+        group: dict[str, Any] = encoder if in_encoder else head if in_head else body
         group["params"].append(weight)
     return torch.optim.AdamW(groups, fused=True)
 

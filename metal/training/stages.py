@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from math import ceil
 from random import Random
 
@@ -22,7 +23,7 @@ from metal.network.predictor import Predictor
 from metal.network.support import Support, name_sentence
 from metal.runtime.batching import training_batches
 from metal.training.corpora import Corpus
-from metal.training.tasks import TrainingEpisodes, dev_episodes
+from metal.training.tasks import TrainingEpisodes, dev_episodes, is_named
 
 
 class TrainingStage(ABC):
@@ -56,14 +57,15 @@ class TrainingStage(ABC):
     @abstractmethod
     def evaluate(self, model: Model) -> Scores: ...
 
-    def _loss_on(
-        self, query: Sequence[Sentence], types: Sequence[str], predictor: Predictor, model: Model
-    ) -> Tensor:
+    def _losses_on(
+        self, query: Sequence[Sentence], types: Sequence[str], model: Model, *predictors: Predictor
+    ) -> list[Tensor]:
         batch = model.vectors.batch(query)
         labels = Labels.of([sentence.spans for sentence in query], types, batch.layout)
         rows = (self._word_weights.get(one.words, [1.0] * len(one.words)) for one in query)
         weights = torch.tensor([one for row in rows for one in row], device=batch.layout.device)
-        return predictor.loss(predictor.network.read(batch), labels, batch.layout, weights)
+        read = cache(lambda network: network.read(batch))
+        return [one.loss(read(one.network), labels, batch.layout, weights) for one in predictors]
 
     def _episode_loss(
         self, episode: Episode, learner: Learner, model: Model, number: int
@@ -74,7 +76,10 @@ class TrainingStage(ABC):
             predictor: Predictor = learner.closed_form(support)
         else:
             predictor = learner.adapt(support)
-        return self._loss_on(episode.query, support.types, predictor, model), episode.size
+        weight = self.config.episodes.names_alone * (bool(support) and is_named(episode))
+        unshown = [learner.adapt(support.take([]))] if weight else []
+        loss, *more = self._losses_on(episode.query, support.types, model, predictor, *unshown)
+        return loss + weight * sum(more), episode.size
 
 
 class Episodic(TrainingStage):
@@ -117,7 +122,8 @@ class WholeCorpus(TrainingStage):
         if epoch != self._epoch:
             self._epoch, self._batches = epoch, self._shuffled(epoch)
         batch, predictor = self._batches[at], model.learner.restore({})
-        return self._loss_on(batch, self.types, predictor, model), sum(map(Sentence.length, batch))
+        (loss,) = self._losses_on(batch, self.types, model, predictor)
+        return loss, sum(map(Sentence.length, batch))
 
     def evaluate(self, model: Model) -> Scores:
         decoding = Decoding.of(self.types, self.sentences)

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import product
+from functools import partial
+from itertools import chain, product
+from math import sqrt
 from random import Random
 
 from episodes.errors import InputError, listing
@@ -25,17 +27,16 @@ class TrainingEpisodes:
         self.config, self._names = config.episodes, dict(config.data.names)
         for number, ontology in enumerate(stylings(corpora)):
             self._names[f"ontology {number}"] = {n: (f"{n}: {d}",) for n, d in ontology.items()}
-        parents = {name: one for one, names in config.data.parents.items() for name in names}
-        self._types = [
-            *parents.values(),
-            *(n for one in corpora for n in count_types(one.sentences)),
-        ]
+        parents = {name: [one] for one, names in config.data.parents.items() for name in names}
+        plain = (one.sentences for one in corpora if not one.taxonomy)
+        self._types = [*config.data.parents, *chain.from_iterable(map(count_types, plain))]
+        self._wordings: dict[str, list[str]] = {}
         self._draws: list[Draw] = []
         self._weights: list[float] = []
         for corpus in corpora:
             try:
                 shares = (
-                    self._natural(corpus, parents)
+                    self._natural(corpus, corpus.taxonomy.parents() or parents)
                     if self.config.sentences
                     else self._fillable(corpus)
                 )
@@ -47,7 +48,8 @@ class TrainingEpisodes:
 
     def names(self) -> list[tuple[str, str]]:
         """Every name and description that an episode may use."""
-        others = (one for table in self._names.values() for row in table.values() for one in row)
+        rows = (row for table in self._names.values() for row in table.values())
+        others = chain(*rows, *self._wordings.values())
         codes = _codes(max(self.config.ways) if self.config.nameless else 0)
         return [*((name, "") for name in (*self._types, *codes)), *map(_parsed, others)]
 
@@ -61,12 +63,9 @@ class TrainingEpisodes:
         if random.random() < self.config.nameless and episode.support:
             codes = random.sample(_codes(max(self.config.ways)), len(episode.types))
             return _renamed(episode, dict(zip(episode.types, codes, strict=True)))
-        if not self._names:
-            return episode
-        table = self._names[random.choice(sorted(self._names))]
-        return _renamed(
-            episode, {n: random.choice(table[n]) for n in episode.types if table.get(n)}
-        )
+        table = self._names[random.choice(sorted(self._names))] if self._names else {}
+        rows = {name: self._wordings.get(name) or table.get(name) for name in episode.types}
+        return _renamed(episode, {name: random.choice(row) for name, row in rows.items() if row})
 
     def _draw_whole(self, random: Random) -> Episode:
         # A shape that is only just possible may fail by chance, which must not end a run.
@@ -76,18 +75,24 @@ class TrainingEpisodes:
                 return draw(random)
         return last(random)
 
-    def _natural(self, corpus: Corpus, parents: Mapping[str, str]) -> dict[Draw, float]:
-        config, sampler = self.config, NaturalSampler(corpus.sentences, parents)
-        if sampler.skipped:
-            log.warning(
-                "%s: skipping rare types: %s", corpus.config.path, listing(sampler.skipped, 100)
-            )
+    def _natural(self, corpus: Corpus, parents: Mapping[str, Sequence[str]]) -> dict[Draw, float]:
+        """Return a way to draw from each of the corpus's groups that is large enough."""
+        config, samplers = self.config, {}
+        for group in corpus.groups:
+            with suppress(InputError) if len(corpus.groups) > 1 else nullcontext():
+                samplers[NaturalSampler(group, parents)] = sqrt(len(group))
+        if not samplers:
+            raise InputError("none of its groups has a type with sentences enough")
+        types = sorted({name for sampler in samplers for name in sampler.types})
+        self._wordings |= corpus.taxonomy.wordings(types, corpus.sentences, Random(0))
+        if not corpus.taxonomy and (skipped := [n for one in samplers for n in one.skipped]):
+            log.warning("%s: skipping rare types: %s", corpus.config.path, listing(skipped, 100))
 
-        def draw(random: Random) -> Episode:
+        def draw(sampler: NaturalSampler, random: Random) -> Episode:
             ways, size = random.choice(config.ways), random.choice(config.sentences)
             return sampler.draw(random, ways, size, config.queries, random.random() < config.open)
 
-        return {draw: 1}
+        return {partial(draw, sampler): share for sampler, share in samplers.items()}
 
     def _fillable(self, corpus: Corpus) -> dict[Draw, float]:
         """Every N-way K-shot shape that the config asks for and the corpus can fill."""
@@ -136,18 +141,23 @@ def _codes(count: int) -> list[str]:
     return [f"{prefix}{number}" for prefix in ("t", "label ") for number in range(count)]
 
 
+def is_named(episode: Episode) -> bool:
+    return episode.types[0] not in _codes(100)
+
+
 def _parsed(entry: str) -> tuple[str, str]:
     name, _, description = entry.partition(": ")
     return name, description
 
 
 def _renamed(episode: Episode, entries: Mapping[str, str]) -> Episode:
-    """A type keeps its own name where its entry would clash with another's."""
+    """A name that another type has taken gets a space after it, which no model reads."""
     labels, descriptions = {name: name for name in episode.types}, {}
     for old, entry in entries.items():
         name, description = _parsed(entry)
-        if name == old or name not in labels.values():
-            labels[old], descriptions[name] = name, description
+        while name != old and name in labels.values():
+            name += " "
+        labels[old], descriptions[name] = name, description
     support, query = (relabelled(part, labels) for part in (episode.support, episode.query))
     return Episode(tuple(labels.values()), support, query, descriptions)
 

@@ -20,7 +20,8 @@ PARENTS = {"actor": "person", "athlete": "person"}
 
 @given(st.integers(), st.integers(1, 6), st.integers(0, 30), st.booleans())
 def test_every_mention_of_a_task_type_keeps_its_label(seed, ways, size, is_open):
-    episode = NaturalSampler(CORPUS, PARENTS).draw(Random(seed), ways, size, 5, is_open)
+    episode = NaturalSampler(CORPUS, {name: [one] for name, one in PARENTS.items()})
+    episode = episode.draw(Random(seed), ways, size, 5, is_open)
     assert len(episode.types) <= ways
     assert len(episode.support) <= size
     assert {one.words for one in episode.support}.isdisjoint(one.words for one in episode.query)

@@ -30,7 +30,7 @@ def meta_loss(model, demo):
         config = metal.load_config({}, [*overrides, f"learner.steps={steps}"])
         torch.manual_seed(0)
         learner = new_learner(config, query.vectors.shape[1], 0).double().train()
-        learner.network.standardise_by(query.vectors)
+        learner.network.standardise_by(query)
 
         def loss():
             adapted = learner.adapt(support)

@@ -57,7 +57,7 @@ def test_cached_features_are_exact_and_need_no_encoder(model, cache):
 
 
 def test_cached_features_never_serve_other_layers_or_another_precision(model, cache, monkeypatch):
-    monkeypatch.setattr("metal.encoders.encoder._has_bfloat16", lambda device: True)
+    monkeypatch.setattr("metal.encoders.encoder.has_bfloat16", lambda device: True)
     words, sentences = model.config.words, [Sentence(("a", "cat"))]
     other = words.model_copy(update={"layers": (0, 2, 5)})
     for config, precision in [(words, "float32"), (other, "float32"), (words, "bfloat16")]:

@@ -1,0 +1,38 @@
+"""The field suite: five domains far from Wikipedia, and random supports from their pools."""
+
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+
+from common import data
+
+import metal
+from episodes import Record, Records
+from episodes.ontology import Ontology
+from metal.runtime.batching import by_words
+
+DOMAINS = ("lab-protocols", "recipes", "software", "job-ads", "novels")
+WHOLE_POOL = 10**9
+
+
+@dataclass(frozen=True)
+class Domain:
+    types: Ontology
+    pool: Records
+    held: Records
+
+    def support(self, words: int, seed: int) -> list[Record]:
+        """Return random sentences of up to so many words, counted between spaces."""
+        shuffled = Random(seed).sample(self.pool, len(self.pool))
+        return next(by_words(shuffled, lambda one: len(one.text.split()), words)) if words else []
+
+
+@cache
+def domain(name: str, split: str) -> Domain:
+    folder = data(f"field/{name}")
+    pool, held = (metal.read(folder / f"{part}.jsonl") for part in ("pool", split))
+    return Domain(metal.read_ontology(folder / "types.json"), pool, held)
+
+
+def size_name(words: int) -> str:
+    return {0: "descriptions alone", WHOLE_POOL: "whole pool"}.get(words, f"{words:,} words")

@@ -1,0 +1,107 @@
+"""The usual way on the field suite: all of e5-base, fine-tuned under a layer of BIO tags."""
+
+import argparse
+import copy
+from collections.abc import Sequence
+from itertools import chain, count, islice
+from random import Random
+
+import torch
+from common import header, over_seeds, row, with_mean
+from field_suite import DOMAINS, WHOLE_POOL, Domain, domain, size_name
+from torch import Tensor, nn
+from transformers import get_linear_schedule_with_warmup
+
+from episodes import Record, Sentence, Span, labelled_sentences
+from episodes.scoring.spans import Scores
+from episodes.text.schemes import spans_from_tags, tags_from_spans
+from episodes.text.sentences import flattened
+from episodes.text.windows import Cutting
+from metal.config import WordsConfig
+from metal.encoders.encoder import Encoder, has_bfloat16
+from metal.inference.streaming import Part, found_in
+from metal.runtime.batching import WORDS_PER_BATCH, by_words
+from metal.runtime.devices import resolve_device
+
+CUTTING, BATCH_WORDS, OUTPUT_RATE = Cutting("runs", 96, 8), 400, 20
+
+
+class FineTuned:
+    def __init__(self, device: torch.device) -> None:
+        self.encoder = Encoder(WordsConfig(encoder="intfloat/e5-base-v2", layers=(12,)), device)
+        self.pretrained, self.device = copy.deepcopy(self.encoder.module.state_dict()), device
+
+    def f1(
+        self, task: Domain, words: int, seed: int, rate: float, steps: int, epochs: int
+    ) -> float:
+        """It takes so many steps or so many epochs, whichever is more."""
+        torch.manual_seed(seed)
+        self.tags = ["O", *(f"{prefix}-{name}" for name in task.types for prefix in "BI")]
+        self.output = nn.Linear(self.encoder.width, len(self.tags), device=self.device)
+        self.encoder.module.load_state_dict(self.pretrained)
+        self.train(task.support(words, seed), Random(seed), rate, steps, epochs)
+        scores = Scores()
+        for record, found in found_in(task.held, CUTTING, self.predict, WORDS_PER_BATCH):
+            scores.add([(record.spans or (), found)])
+        return scores.f1
+
+    def train(
+        self, records: Sequence[Record], random: Random, rate: float, steps: int, epochs: int
+    ) -> None:
+        sentences, module = list(labelled_sentences(records, CUTTING)), self.encoder.module.train()
+        steps = max(steps, epochs * sum(map(Sentence.length, sentences)) // BATCH_WORDS)
+        orders = (random.sample(sentences, len(sentences)) for _ in count())
+        batches = by_words(chain.from_iterable(orders), Sentence.length, BATCH_WORDS)
+        groups = [
+            {"params": module.parameters(), "lr": rate},
+            {"params": self.output.parameters(), "lr": OUTPUT_RATE * rate},
+        ]
+        optimiser = torch.optim.AdamW(groups, fused=True)
+        schedule = get_linear_schedule_with_warmup(optimiser, steps // 10, steps)
+        for batch in islice(batches, steps):
+            tags = (tags_from_spans(flattened(one.spans), one.length()) for one in batch)
+            wanted = torch.tensor([self.tags.index(tag) for own in tags for tag in own])
+            loss = nn.functional.cross_entropy(self.logits(batch), wanted.to(self.device))
+            torch.autograd.backward(loss)
+            nn.utils.clip_grad_norm_(module.parameters(), 1)
+            optimiser.step()
+            optimiser.zero_grad()
+            schedule.step()
+        module.eval()
+
+    def logits(self, sentences: Sequence[Sentence]) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, has_bfloat16(self.device)):
+            vectors = self.encoder.encode([s.words for s in sentences], [s.gaps for s in sentences])
+        return self.output.forward(vectors)
+
+    @torch.no_grad()
+    def predict(self, parts: Sequence[Part]) -> list[tuple[Span, ...]]:
+        sentences = [window.sentence for _, window in parts]
+        best = self.logits(sentences).argmax(1).cpu().split([one.length() for one in sentences])
+        return [spans_from_tags(self.tags[at] for at in own.tolist()) for own in best]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--words", type=int, nargs="+", default=[250, 1000, 4000, WHOLE_POOL])
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--rate", type=float, default=1e-4)
+    parser.add_argument("--steps", type=int, default=100)
+    parser.add_argument("--epochs", type=int, default=8)
+    given, baseline = parser.parse_args(), FineTuned(resolve_device("auto"))
+    settings, tasks = (
+        (given.rate, given.steps, given.epochs),
+        [domain(d, given.split) for d in DOMAINS],
+    )
+    header("", *DOMAINS, "mean")
+    for words in given.words:
+        runs = (
+            with_mean(baseline.f1(task, words, seed, *settings) for task in tasks)
+            for seed in range(given.seeds)
+        )
+        row(size_name(words), *over_seeds(runs))
+
+
+if __name__ == "__main__":
+    main()
