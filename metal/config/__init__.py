@@ -82,6 +82,7 @@ class NetworkConfig(Section):
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
     word_dropout: Share = 0
     threshold: Annotated[float, Field(ge=0.01, lt=1)] = 0.3
+    names_threshold: Annotated[float, Field(ge=0.01, lt=1)] | None = None
     rank: PositiveInt = 64
     _top_shape: tuple[int, int] = (0, 0)
 
@@ -131,13 +132,11 @@ class LearnerConfig(Section):
 class TuningConfig(Section):
     steps: NonNegativeInt = 600
     least_steps: PositiveInt = 2
-    pace: PositiveFloat = 0.1
+    pace: NonNegativeFloat = 0.1
+    epochs: NonNegativeFloat = 0
     rate: PositiveFloat = 0.001
     encoder_rate: PositiveFloat = 0.001
     least_mentions: PositiveInt = 10
-
-    def steps_for(self, mentions: int) -> int:
-        return min(self.steps, self.least_steps + int(self.pace * mentions)) if mentions else 0
 
 
 class EpisodesConfig(Section):

@@ -8,12 +8,18 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from metal.config import TuningConfig
 from metal.network.support import Support
 from metal.runtime.batching import by_words
 from metal.runtime.progress import progress_bar
 from metal.runtime.randomness import seeded
 
 _WORDS_PER_STEP = 300
+
+
+def step_count(support: Support, config: TuningConfig) -> int:
+    more = config.pace * support.mentions + config.epochs * support.size / _WORDS_PER_STEP
+    return min(config.steps, config.least_steps + int(more)) if support.mentions else 0
 
 
 def minibatches(

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from metal.config import Config
 from metal.learners.base import Learner
-from metal.learners.descent import descend, minibatches
+from metal.learners.descent import descend, minibatches, step_count
 from metal.network.predictor import Predictor
 from metal.network.supervised import SupervisedNetwork
 from metal.network.support import Support
@@ -38,7 +38,7 @@ class Supervised(Learner):
             {"params": body, "lr": self.tuning.rate},
             {"params": output, "lr": _OUTPUT_RATE * self.tuning.rate},
         ]
-        steps = self.tuning.steps_for(support.mentions)
+        steps = step_count(support, self.tuning)
         descend(network, groups, lambda: next(batches).loss(predictor), steps)
         return predictor
 

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from metal.config import TuningConfig
 from metal.encoders.encoder import has_bfloat16
-from metal.learners.descent import descend, minibatches
+from metal.learners.descent import descend, minibatches, step_count
 from metal.network.head import Head
 from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
@@ -49,7 +49,7 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
     by_rate = groupby(network.named_parameters(), lambda named: rate(named[0]))
     groups += [{"params": [one for _, one in own], "lr": lr} for lr, own in by_rate]
     # With momentum, a few steps overshoot, and the same F1 takes four times as many.
-    descend(network, groups, loss, config.steps_for(support.mentions), momentum=0.0)
+    descend(network, groups, loss, step_count(support, config), momentum=0.0)
     return Adapted(network, whole.shifted(offset.detach()))
 
 

@@ -74,14 +74,15 @@ class FeatureStore:
     def tag_each(
         self, tasks: Sequence[tuple[Predictor, Sequence[Sentence], Decoding]]
     ) -> list[list[tuple[Span, ...]]]:
-        """Small tasks that share its network and a number of types are tagged in one batch."""
+        """Small tasks that share its network, a threshold and a number of types go in one batch."""
         shared = [
             (predictor, decoding, self.layout(own))
             for predictor, own, decoding in tasks
             if not decoding.overlaps
             if isinstance(predictor, Adapted) and predictor.network is self._network and own
         ]
-        if not 1 < len(shared) == len(tasks) or len({len(one.types) for *_, one in tasks}) > 1:
+        kinds = {(len(one.types), predictor.threshold(one)) for predictor, _, one in tasks}
+        if not 1 < len(shared) == len(tasks) or len(kinds) > 1:
             return [self.tag(*task) for task in tasks]
         return tag_together(self.vectors.batch([s for _, own, _ in tasks for s in own]), shared)
 

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from metal.config import NetworkConfig
 from metal.encoders.batch import Layout
+from metal.inference.decoding import Decoding
 from metal.network.context import ContextEncoder, EncodedText
 from metal.network.decoder import Decoder
 from metal.network.head import Head, Metric
@@ -49,6 +50,11 @@ class Adapted(LSTMPredictor):
 
     def scores(self, words: EncodedText, layout: Layout, spans: bool = False) -> WordScores:
         return self.network.mixer.forward(words, self.head, layout, spans)
+
+    def threshold(self, decoding: Decoding) -> float:
+        """From names alone no span is sure, and the usual threshold would pass few."""
+        lower = self.network.config.names_threshold
+        return lower if lower and not self.head.has_examples else super().threshold(decoding)
 
     def tensors(self) -> dict[str, Tensor]:
         return dict(vars(self.head))

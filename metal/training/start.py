@@ -7,7 +7,10 @@ from metal.model import Model
 
 _NOT_INHERITED = {"seed": True, "data": True, "dev": True, "wandb": True, "train": {"steps"}}
 # The other keys of these sections decide what the weights mean.
-_FREE = {"words": {"case", "fine_tune"}, "network": {"dropout", "word_dropout", "threshold"}}
+_FREE = {
+    "words": {"case", "fine_tune"},
+    "network": {"dropout", "word_dropout", "threshold", "names_threshold"},
+}
 
 
 def continuing(start: Model, config: Config) -> Config:

@@ -84,3 +84,15 @@ def test_a_pool_is_learned_from_only_with_enough_labels_and_never_by_its_own(
     assert torch.equal(head(demo.pool, demo.test), head(demo.pool, wrong))
     assert not torch.equal(head(demo.pool, demo.test), head(demo.pool, None))
     assert torch.equal(head(demo.pool[:4], demo.test), head(demo.pool[:4], None))
+
+
+def test_names_alone_have_a_threshold_of_their_own(model, demo, monkeypatch):
+    network = model.learner.network
+    lowered = network.config.model_copy(update={"names_threshold": 0.02})
+    monkeypatch.setattr(network, "config", lowered)
+    named, shown = (model.adapt(demo.pool[:count], demo.types) for count in (0, 1))
+    lowest = [
+        min(span.score for record in one.tag(demo.test) for span in record.spans)
+        for one in (named, shown)
+    ]
+    assert 0.02 < lowest[0] < 0.2 < lowest[1]

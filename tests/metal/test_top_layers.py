@@ -90,5 +90,5 @@ def test_a_run_starts_from_a_model_and_remembers_its_data(folder, demo, tmp_path
 
 
 def test_layers_that_the_encoder_lacks_are_refused():
-    with pytest.raises(InputError, match="top_layers asks for layer 7, but .* has 6"):
+    with pytest.raises(InputError, match=r"top_layers asks for layer 7, but .* has 6"):
         vectors(layers=4, top_layers=3).top_layers()
