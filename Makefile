@@ -11,7 +11,9 @@ else ifneq ($(VERSION),$(WANTED))
 $(info Using Python $(VERSION), not $(WANTED). Ray and ONNX Runtime have no build for it, so this runs without them.)
 endif
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
+# Few of the installed modules are ever imported, so each is compiled on its first use, once.
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(BIN)/pip install --quiet --no-compile --constraint requirements.lock
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint lock newest
@@ -67,7 +69,7 @@ lock:
 	touch $@
 
 # The page's test drives the Chromium on PATH. Where there is none, this installs Debian's.
-.venv/.chromium: .venv/.runtime
+.venv/.chromium: .venv/.python-$(VERSION)
 	command -v chromium || command -v chromium-browser || \
 		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends chromium; }
 	touch $@

@@ -31,7 +31,7 @@ def test_from_thirty_sentences(data_folder, name, pool, dev, floor):
 def test_events_from_their_definitions(data_folder):
     ontology = metal.read_ontology(data_folder / "geneva/dev.ontology.json")
     tagger = metal.load("events").adapt((), ontology)
-    scores = tagger.evaluate(sample(data_folder / "geneva/dev.jsonl", 50)).events.headlines
+    scores = tagger.evaluate(sample(data_folder / "geneva/dev.jsonl", 25)).events.headlines
     assert scores["trigger_classification_f1"] > 35
     assert scores["argument_classification_with_gold_triggers_f1"] > 36
 

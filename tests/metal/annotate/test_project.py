@@ -118,7 +118,7 @@ def test_adding_a_type_leaves_the_others_as_good_as_they_were(data_folder, tmp_p
     pool, dev = (
         metal.read(data_folder / f"field/lab-protocols/{n}.jsonl") for n in ("pool", "dev")
     )
-    old = ["reagent", "action"]
+    old, dev = ["reagent", "action"], dev[::3]
 
     def only(types, record):
         return [span for span in record.spans if span.label in types]

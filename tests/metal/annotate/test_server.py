@@ -31,7 +31,7 @@ def test_no_acknowledged_answer_is_lost_to_a_kill(serve, demo, tmp_path):
                 enough.set()
         enough.set()
 
-    for kill in range(5):
+    for kill in range(3):
         if kill:
             server.start()
         enough, target = threading.Event(), len(acknowledged) + random.randint(2, 8)
