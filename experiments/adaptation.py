@@ -12,7 +12,7 @@ SIZES, TEST = (0, 5, 20, 100, 500, 2000), 400
 
 
 def main() -> None:
-    model = trained("en", "data.leave_out=bionlp", "train.steps=900")
+    model = trained("en", "data.leave_out=[bionlp,biomedical]", "train.steps=900")
     pool, test = sentences("bionlp13cg/train.tsv"), sentences("bionlp13cg/test.tsv")
     for part in (pool, test):
         Random(0).shuffle(part)

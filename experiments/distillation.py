@@ -30,7 +30,11 @@ def main() -> None:
     header("", "teacher", "student", "share", "agreement")
     compare("few-nerd", trained("few-nerd", "seed=0"), sentences("few-nerd/inter/test.txt"))
     files = (f"bionlp13cg/{split}.tsv" for split in ("train", "devel", "test"))
-    compare("bionlp", trained("en", "data.leave_out=bionlp", "train.steps=900"), sentences(*files))
+    compare(
+        "bionlp",
+        trained("en", "data.leave_out=[bionlp,biomedical]", "train.steps=900"),
+        sentences(*files),
+    )
 
 
 if __name__ == "__main__":

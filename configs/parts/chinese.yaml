@@ -1,16 +1,14 @@
-# The English corpora and two Chinese ones, with what users might call their types in Chinese.
-extends: corpora.yaml
+# Two Chinese corpora, and what users might call each type in Chinese.
 data:
   train+:
     - path: weibo/train.conll
       credit: Weibo NER, labelled by Peng and Dredze 2015; CC BY-SA 3.0.
-      max_sentences: 1500
-      weight: 3
+      weight: 12
     - path: fewfc/seen-train.jsonl
       format: roles
       credit: FewFC, labelled by Zhou et al. 2021; CC BY-SA 4.0.
-      max_sentences: 600
-      weight: 3
+      max_sentences: 3000
+      weight: 9
   parents:
     party: [sub, obj, sub-org, obj-org, sub-per, obj-per, target-company]
     percentage: [proportion, share-org, share-per]
@@ -141,4 +139,3 @@ data:
       place_name: [地点]
       food_type: [菜品]
       device_type: [设备]
-      artist: [歌手]

@@ -21,6 +21,7 @@ from metal.encoders.loading import load, local_folder
 from metal.encoders.pieces import Pieces
 
 _WINDOW = 256
+_COMMON_PIECES = 31_000  # a vocabulary is in order of frequency
 _PIECES_PER_BATCH = {"cpu": 1024}
 _PIECES_ON_A_GPU = 32_768
 # Shows which dimensions run large. Changing it changes the features.
@@ -105,6 +106,11 @@ class Encoder:
     def pieces(self) -> Pieces:
         """Its input embeddings, to use without it."""
         return Pieces(self._tokenizer.backend_tokenizer.to_str(), self._table.weight.detach())
+
+    def is_common_word(self, word: str) -> bool:
+        with _ONE_THREAD:
+            pieces = self._tokenizer.encode(f" {word}", add_special_tokens=False)
+        return len(pieces) == 1 and pieces[0] < _COMMON_PIECES
 
     def top_layers(self) -> PretrainedLayers:
         with _ONE_THREAD:

@@ -1,5 +1,6 @@
 """A sentence's word vectors, from memory, from the cache or from their source."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -26,6 +27,7 @@ Words = tuple[str, ...]
 Text = tuple[Words, bytes]
 """Words and their gaps: all of a sentence that its vectors depend on."""
 _LARGE_BATCH, _PHRASES_KEPT = 8, 10_000
+_PART, _LONG_WORD = 4, re.compile("[A-Za-z][a-z]{7,29}|[A-Z]{8,30}")
 
 
 class WordVectors:
@@ -81,6 +83,19 @@ class WordVectors:
             words = tuple(map(normalised, words))
         words = _lower(words) if self.config.case == "ignored" else words
         return sentence if words is sentence.words else replace(sentence, words=words)
+
+    def spaced_name(self, name: str) -> str:
+        """Return "first name" for "firstname", which top layers would read as one unknown unit."""
+        if not (self.config.top_layers and isinstance(encoder := self.source, Encoder)):
+            return name
+
+        def spaced(found: re.Match[str]) -> str:
+            word = found[0].lower()
+            pairs = ((word[:at], word[at:]) for at in range(len(word) - _PART, _PART - 1, -1))
+            fitting = (" ".join(pair) for pair in pairs if all(map(encoder.is_common_word, pair)))
+            return found[0] if encoder.is_common_word(word) else next(fitting, found[0])
+
+        return _LONG_WORD.sub(spaced, name)
 
     def lookup(self, sentences: Sequence[Sentence], *, cache: bool = True) -> list[Tensor]:
         """[words, width] for each sentence. Text that is read only once should skip the cache."""

@@ -50,6 +50,8 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
     groups += [{"params": [one for _, one in own], "lr": lr} for lr, own in by_rate]
     # With momentum, a few steps overshoot, and the same F1 takes four times as many.
     descend(network, groups, loss, step_count(support, config), momentum=0.0)
+    if network.top:
+        network.top.round_updates()
     return Adapted(network, whole.shifted(offset.detach()))
 
 

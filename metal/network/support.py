@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import Self
 
 import torch
@@ -66,11 +67,12 @@ class Support:
             (s.keeping(types) for s in sentences), key=lambda s: (s.words, s.focus, s.gaps)
         )
         decoding = Decoding.of(types, kept)
-        texts = [*(name_sentence(name, types[name]) for name in decoding.types), *kept, *guessed]
+        names = [(source.spaced_name(name), types[name]) for name in decoding.types]
+        texts = [*starmap(name_sentence, names), *kept, *guessed]
         weights = torch.tensor(
             [1.0] * len(kept) + [_GUESS_WEIGHT] * len(guessed), device=source.device
         )
-        lengths = tuple(name_sentence(name).length() for name in decoding.types)
+        lengths = tuple(name_sentence(name).length() for name, _ in names)
         spelled = list(map(source.spelled, texts))
         return cls(decoding, lengths, spelled, source.lookup(texts), weights, source.top_layers)
 

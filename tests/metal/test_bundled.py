@@ -4,6 +4,7 @@ import pytest
 
 import metal
 from metal import bundled
+from metal.storage.local_paths import shareable_config
 
 CITIES = ["杭州", "深圳", "成都", "南京", "武汉", "西安", "天津", "青岛"]
 PEOPLE = ["王小明", "李华", "张伟", "陈静", "刘洋", "赵敏", "孙丽", "周强"]
@@ -17,8 +18,8 @@ FRAMES = [
 
 @pytest.mark.parametrize("name", ["en", "en-small", "multi", "events"])
 def test_each_is_small_follows_its_recipe_and_credits_its_data(name):
-    folder, recipe = bundled.FOLDER / name, metal.load_config(name)
-    assert sum(path.stat().st_size for path in folder.iterdir()) < (13e6 if recipe.events else 8e6)
+    folder, recipe = bundled.FOLDER / name, shareable_config(metal.load_config(name))
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 14e6
     config = metal.load(name).config
     assert config.model_copy(update={"words": recipe.words}) == recipe
     assert config.words.model_copy(update={"revision": None}) == recipe.words

@@ -28,10 +28,17 @@ def test_from_thirty_sentences(data_folder, name, pool, dev, floor):
     assert tagger.evaluate(sample(data_folder / dev, 60)).f1 > floor
 
 
+@pytest.mark.parametrize(("name", "floor"), [("en", 62), ("en-small", 57)])
+def test_from_descriptions_alone(data_folder, name, floor):
+    folder = data_folder / "field/recipes"
+    tagger = metal.load(name).adapt((), metal.read_ontology(folder / "types.json"))
+    assert tagger.evaluate(sample(folder / "dev.jsonl", 40)).f1 > floor
+
+
 def test_events_from_their_definitions(data_folder):
     ontology = metal.read_ontology(data_folder / "geneva/dev.ontology.json")
     tagger = metal.load("events").adapt((), ontology)
-    scores = tagger.evaluate(sample(data_folder / "geneva/dev.jsonl", 25)).events.headlines
+    scores = tagger.evaluate(sample(data_folder / "geneva/dev.jsonl", 50)).events.headlines
     assert scores["trigger_classification_f1"] > 35
     assert scores["argument_classification_with_gold_triggers_f1"] > 36
 

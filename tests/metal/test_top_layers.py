@@ -92,3 +92,10 @@ def test_a_run_starts_from_a_model_and_remembers_its_data(folder, demo, tmp_path
 def test_layers_that_the_encoder_lacks_are_refused():
     with pytest.raises(InputError, match=r"top_layers asks for layer 7, but .* has 6"):
         vectors(layers=4, top_layers=3).top_layers()
+
+
+def test_only_a_name_that_glues_two_words_is_parted(below):
+    names = ["politicalparty", "FIRSTNAME", "home_telephonenumber", "temperature", "supernatant"]
+    parted = ["political party", "first name", "home_telephone number", *names[3:]]
+    assert list(map(below.spaced_name, names)) == parted
+    assert vectors().spaced_name(names[0]) == names[0]

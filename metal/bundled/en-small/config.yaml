@@ -1,16 +1,9 @@
 seed: 0
 data:
   train:
-  - path: few-nerd/all-types.txt
-    source:
-      hub: DFKI-SLT/few-nerd
-      subset: supervised
-      split: train
-      revision: null
-      tag_column: fine_ner_tags
-      url: null
-      sha256: null
-    credit: Few-NERD, labelled by Ding et al. 2021; CC BY-SA 4.0.
+  - path: semcor/train.jsonl.gz
+    source: null
+    credit: SemCor, labelled by Miller et al. 1993, and WordNet 3.0; Princeton's licence.
     format: null
     scheme: null
     encoding: null
@@ -23,10 +16,154 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 7000
-    weight: 10.0
+    max_sentences: null
+    weight: 27.0
     lowercase: false
     long_spans: false
+    noun_phrases: true
+    taxonomy: semcor/synsets.json.gz
+    group_by: null
+    unlabelled_names: 1.0
+  - path: semcor/train.jsonl.gz
+    source: null
+    credit: SemCor, labelled by Miller et al. 1993, and WordNet 3.0; Princeton's licence.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: 12000
+    weight: 8.0
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: generated.yaml
+    group_by: null
+    unlabelled_names: 1.0
+  - path: framenet/examples.jsonl.gz
+    source: null
+    credit: FrameNet 1.7, labelled by Baker et al. 1998 at ICSI; CC BY 3.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: null
+    weight: 11.0
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: framenet/ontology.json
+    group_by: event
+    unlabelled_names: 1.0
+  - path: sgd/train.jsonl.gz
+    source: null
+    credit: Schema-Guided Dialogue, labelled by Rastogi et al. 2020; CC BY-SA 4.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: 14000
+    weight: 6.0
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: sgd/types.json
+    group_by: service
+    unlabelled_names: 1.0
+  - path: biomedical/craft.jsonl.gz
+    source: null
+    credit: CRAFT, labelled by Bada et al. 2012, as in Crichton et al. 2017; CC BY
+      4.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: null
+    weight: 2.5
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
+    unlabelled_names: 1.0
+  - path: biomedical/bionlp13pc.jsonl.gz
+    source: null
+    credit: BioNLP13PC, labelled by Ohta et al. 2013, as in Crichton et al. 2017;
+      CC BY-SA 3.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: null
+    weight: 1.0
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
+    unlabelled_names: 1.0
+  - path: biomedical/bionlp11id.jsonl.gz
+    source: null
+    credit: BioNLP11ID, labelled by Pyysalo et al. 2012, as in Crichton et al. 2017;
+      CC BY 3.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: null
+    weight: 1.0
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   - path: wikigold/wikigold.conll.txt
     source:
@@ -50,10 +187,13 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 800
-    weight: 0.7
+    max_sentences: null
+    weight: 1.5
     lowercase: false
     long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   - path: wnut17/train.conll
     source:
@@ -77,10 +217,13 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 1500
-    weight: 0.7
+    max_sentences: null
+    weight: 1.5
     lowercase: false
     long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   - path: btc/h.conll
     source:
@@ -104,10 +247,13 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 600
-    weight: 0.4
+    max_sentences: null
+    weight: 0.7
     lowercase: false
     long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   - path: bionlp13cg/train.tsv
     source:
@@ -132,10 +278,59 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 1500
-    weight: 2.5
+    max_sentences: null
+    weight: 3.5
     lowercase: false
     long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
+    unlabelled_names: 1.0
+  - path: slurp/test.jsonl
+    source: null
+    credit: SLURP, labelled by Bastianelli et al. 2020; CC BY 4.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: null
+    weight: 3.5
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
+    unlabelled_names: 1.0
+  - path: slurp/devel.jsonl
+    source: null
+    credit: SLURP, labelled by Bastianelli et al. 2020; CC BY 4.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: null
+    weight: 1.0
+    lowercase: false
+    long_spans: true
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   - path: few-nerd/all-types.txt
     source:
@@ -159,266 +354,13 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 2000
-    weight: 1.5
-    lowercase: false
-    long_spans: true
-    unlabelled_names: 1.0
-  - path: slurp/test.jsonl
-    source: null
-    credit: SLURP, labelled by Bastianelli et al. 2020; CC BY 4.0.
-    format: null
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: null
-    weight: 0.8
-    lowercase: false
-    long_spans: true
-    unlabelled_names: 1.0
-  - path: geneva/train.jsonl
-    source: null
-    credit: GENEVA, labelled by Parekh et al. 2023 from FrameNet; CC BY 3.0.
-    format: roles
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 1500
-    weight: 1.5
+    max_sentences: 16000
+    weight: 22.0
     lowercase: false
     long_spans: false
-    unlabelled_names: 1.0
-  - path: slurp/test.jsonl
-    source: null
-    credit: SLURP, labelled by Bastianelli et al. 2020; CC BY 4.0.
-    format: null
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: null
-    weight: 2.5
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold1_GetWeather.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_1/test.json
-      sha256: 2177a3e98da5d37ab83c0b0a203a4f42d8f9a74cadb918ee4acaa7d92d1a0806
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold2_PlayMusic.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_2/test.json
-      sha256: 2fbb4a035237e1aa1db7ec2ed3100944cd5e5e2c3b7c00b4162fecdfb5885206
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold3_AddToPlaylist.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_3/test.json
-      sha256: e242b34ec218fda1d6db21e361a1b64cb1e8e26d284f27c725054b7e7832c114
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold4_RateBook.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_4/test.json
-      sha256: 63d51ce8fe37a3db94a5389ebfc476a58fca29d18858dd8fe31274ca4f8d186e
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold5_SearchScreeningEvent.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_5/test.json
-      sha256: a2d21bff354352022e395687d57bc91f75b5eb584de929ce27659e4e0eba4f9c
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold6_BookRestaurant.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_6/test.json
-      sha256: e89f1426bde57de2b347da16f8f297f21fd5977eb1627d521f11f6d845cd2bb3
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
-    unlabelled_names: 1.0
-  - path: snips/5-shot/fold7_SearchCreativeWork.json.gz
-    source:
-      hub: null
-      subset: null
-      split: null
-      revision: null
-      tag_column: null
-      url: https://raw.githubusercontent.com/ucasyangfengyi/LFETAN/51e6388f682ede8c182298191d58dbfede6a1e54/data/xval_snips_shot_5_out_7/test.json
-      sha256: a9e4f42d326d0dd5a21f43ec1247dcf7f6d7efd890b6d3b0c7915346354bb298
-    credit: SNIPS, labelled by Coucke et al. 2018 (CC0), as in Hou et al. 2020 (Apache
-      2.0).
-    format: episodes
-    scheme: null
-    encoding: null
-    text_column: null
-    tag_column: null
-    split: null
-    subset: null
-    revision: null
-    offsets: null
-    reviewed: false
-    types: null
-    ontology: null
-    max_sentences: 500
-    weight: 0.3
-    lowercase: false
-    long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   - path: few-nerd/all-types.txt
     source:
@@ -442,17 +384,73 @@ data:
     reviewed: false
     types: null
     ontology: null
-    max_sentences: 7000
+    max_sentences: 5000
     weight: 3.0
     lowercase: true
     long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
+    unlabelled_names: 1.0
+  - path: few-nerd/all-types.txt
+    source:
+      hub: DFKI-SLT/few-nerd
+      subset: supervised
+      split: train
+      revision: null
+      tag_column: fine_ner_tags
+      url: null
+      sha256: null
+    credit: Few-NERD, labelled by Ding et al. 2021; CC BY-SA 4.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: 2500
+    weight: 3.0
+    lowercase: false
+    long_spans: true
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
+    unlabelled_names: 1.0
+  - path: multiconer2/train.jsonl.gz
+    source: null
+    credit: MultiCoNER 2, labelled by Fetahu et al. 2023; CC BY 4.0.
+    format: null
+    scheme: null
+    encoding: null
+    text_column: null
+    tag_column: null
+    split: null
+    subset: null
+    revision: null
+    offsets: null
+    reviewed: false
+    types: null
+    ontology: null
+    max_sentences: 12000
+    weight: 6.0
+    lowercase: false
+    long_spans: false
+    noun_phrases: false
+    taxonomy: null
+    group_by: null
     unlabelled_names: 1.0
   dev: []
   new_types: []
   leave_out: []
   folds: []
   fold: 1
-  documents: 0.3
+  documents: 0.2
   parents:
     person:
     - person-actor
@@ -463,6 +461,13 @@ data:
     - person-politician
     - person-scholar
     - person-soldier
+    - Artist
+    - Athlete
+    - Cleric
+    - OtherPER
+    - Politician
+    - Scientist
+    - SportsManager
     location:
     - location-GPE
     - location-bodiesofwater
@@ -572,6 +577,133 @@ data:
       - anatomy
       - body part
       - 'anatomy: a part of the body'
+      AnatomicalStructure:
+      - anatomical structure
+      - body part
+      - 'anatomy: A part of a body.'
+      Artist:
+      - artist
+      - performer or writer
+      - 'artist: A musician, actor, writer or painter, by name.'
+      Athlete:
+      - athlete
+      - sportsperson
+      - 'athlete: Someone who plays a sport.'
+      Cleric:
+      - cleric
+      - religious leader
+      - 'cleric: A priest, bishop or other religious figure.'
+      Clothing:
+      - clothing
+      - garment
+      - 'clothing: Something to wear.'
+      Disease:
+      - disease
+      - illness
+      - condition
+      - 'disease: An illness or a disorder.'
+      Facility:
+      - facility
+      - building
+      - 'facility: A building or other structure, by name.'
+      Food:
+      - food
+      - dish
+      - 'food: Something to eat.'
+      HumanSettlement:
+      - city or country
+      - settlement
+      - 'place: A town, region or country.'
+      Medication/Vaccine:
+      - drug
+      - medication
+      - medicine
+      - 'drug: A medicine or a vaccine.'
+      MusicalGRP:
+      - band
+      - musical group
+      - 'band: A group that plays music.'
+      MusicalWork:
+      - song or album
+      - musical work
+      - 'music: The title of a piece of music.'
+      OtherLOC:
+      - other location
+      - natural feature
+      OtherPER:
+      - other person
+      - person
+      OtherPROD:
+      - product
+      - other product
+      - 'product: A device or another thing that is made.'
+      Politician:
+      - politician
+      - ruler
+      - 'politician: Someone who holds or seeks public office.'
+      PublicCorp:
+      - company
+      - corporation
+      - 'company: A business, by name.'
+      Scientist:
+      - scientist
+      - researcher
+      - 'scientist: Someone who does research.'
+      Software:
+      - software
+      - program
+      - 'software: A computer program or a video game.'
+      SportsGRP:
+      - sports team
+      - club
+      - 'team: A sports club or a national side.'
+      SportsManager:
+      - coach
+      - sports manager
+      Vehicle:
+      - vehicle
+      - 'vehicle: A car, ship or aircraft.'
+      VisualWork:
+      - film or show
+      - movie
+      - 'film: The title of a film or a television series.'
+      WrittenWork:
+      - book or periodical
+      - written work
+      - 'publication: The title of a book or a paper.'
+      CHEBI:
+      - chemical
+      - substance
+      - 'chemical: A molecule, a compound or a reagent.'
+      Chemical:
+      - chemical
+      - compound
+      CL:
+      - cell type
+      - cell
+      - 'cell: A kind of cell.'
+      Complex:
+      - protein complex
+      - complex
+      GGP:
+      - gene
+      - gene or protein
+      - 'gene: The name of a gene or of its product.'
+      GO:
+      - cell component
+      - cellular component
+      - 'component: A part of a cell.'
+      Protein:
+      - protein
+      - gene
+      - 'protein: The name of a protein.'
+      SO:
+      - sequence feature
+      - 'sequence: A kind of stretch of DNA or RNA, such as an exon.'
+      Taxon:
+      - species
+      - organism
+      - 'species: A kind of living thing.'
       PER:
       - PER
       - person
@@ -948,11 +1080,6 @@ data:
       - time
       - clock time
       - 'time: an hour or a duration'
-      timeRange:
-      - timeRange
-      - date or time
-      - when
-      - 'time: when something happens'
       place_name:
       - place name
       - location
@@ -993,38 +1120,6 @@ data:
       - transport type
       - vehicle
       - 'transport: a means of travel'
-      object_name:
-      - object name
-      - title
-      - 'title: the name of a work'
-      object_type:
-      - object type
-      - kind of item
-      - category
-      artist:
-      - artist
-      - musician
-      - singer
-      - 'artist: a performer of music'
-      track:
-      - track
-      - song
-      - 'song: the title of a track'
-      cuisine:
-      - cuisine
-      - 'cuisine: a style of cooking'
-      served_dish:
-      - served dish
-      - dish
-      - food
-      party_size_number:
-      - party size number
-      - number of people
-      - quantity
-      rating_value:
-      - rating value
-      - score
-      - 'score: the mark given'
 text:
   units: runs
   window: 96
@@ -1035,18 +1130,18 @@ words:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
   layers:
-  - 1
-  - 3
-  - 6
+  - 0
+  - 2
   case: letters
   file: null
   fine_tune: false
+  top_layers: 4
 network:
   characters: cnn
   context: cnn
   decoder: lstm
   without: []
-  character_width: 48
+  character_width: 96
   width: 192
   layers: 2
   decoder_width: 48
@@ -1054,11 +1149,14 @@ network:
   span_width: 8
   spacing: true
   focus_width: 0
-  dropout: 0.3
+  dropout: 0.15
   word_dropout: 0.0
   threshold: 0.35
+  names_threshold: 0.1
+  rank: 64
 learner:
   name: prototypical
+  options: {}
   engine: builtin
   order: 1
   steps: 3
@@ -1070,9 +1168,11 @@ learner:
   temperature: 0.32
 tuning:
   steps: 600
-  least_steps: 2
-  pace: 0.1
-  rate: 0.001
+  least_steps: 6
+  pace: 0.0
+  epochs: 3.0
+  rate: 0.0006
+  encoder_rate: 0.0006
   least_mentions: 10
 episodes:
   ways:
@@ -1091,18 +1191,17 @@ episodes:
   - 2
   - 5
   sentences:
-  - 0
   - 2
   - 5
   - 8
   - 12
   - 20
   - 30
-  - 50
-  queries: 16
+  queries: 14
   open: 0.7
   missing: 0.05
-  nameless: 0.05
+  nameless: 0.1
+  names_alone: 0.7
 dev:
   ways: 5
   shots:
@@ -1112,15 +1211,16 @@ dev:
   episodes: 100
   every: 250
 train:
-  steps: 2000
+  start: null
+  steps: 2750
   per_step: 1
   epochs: 20
   batch_words: 800
-  learning_rate: 0.001
-  head_learning_rate: 0.015
-  encoder_learning_rate: 3.0e-05
+  learning_rate: 0.0007
+  head_learning_rate: 0.008
+  encoder_learning_rate: 0.001
   weight_decay: 0.01
-  checkpoint_every: 100
+  checkpoint_every: 250
   precision: bfloat16
 events: null
 wandb:
