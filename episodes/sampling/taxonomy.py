@@ -43,9 +43,12 @@ class Taxonomy(dict[str, Kind]):
             raise InputError(f"{path}: expected names, a definition or parents for each type")
         kinds = cls()
         for label, entry in entries.items():
-            members = entry if _KEYS.isdisjoint(entry) else entry.get("roles", {})
-            kinds.update({member(label, n): Kind([n], text) for n, text in members.items()})
-            kinds[label] = _kind(label, entry if members is not entry else {})
+            members = entry if _KEYS.isdisjoint(entry) else entry.get("roles") or {}
+            if not isinstance(members, dict):
+                raise InputError(f"{path}: expected a description for each role of {label}")
+            for name, text in members.items():
+                kinds[member(label, name)] = _kind(str(name), {"description": text})
+            kinds[str(label)] = _kind(str(label), entry if members is not entry else {})
         return kinds
 
     def parents(self) -> dict[str, Sequence[str]]:
@@ -89,6 +92,8 @@ def lineage(label: str, parents: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def _kind(label: str, entry: Mapping[str, Any]) -> Kind:
-    lists = (entry.get(key, ()) for key in ("parents", "forms", "contexts"))
+    """One name, parent or form need not be in a list."""
+    given = (entry.get(key) or [] for key in ("names", "parents", "forms", "contexts"))
+    names, *lists = (list(map(str, one if isinstance(one, list) else [one])) for one in given)
     description = entry.get("definition") or entry.get("description") or ""
-    return Kind(entry.get("names") or [label], description, *lists)
+    return Kind(names or [label], str(description), *lists)

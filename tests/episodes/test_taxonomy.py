@@ -24,7 +24,7 @@ def test_senses_slots_and_roles_are_read(tmp_path):
     (tmp_path / "types.json").write_text(json.dumps(entries))
     kinds = Taxonomy.read(tmp_path / "types.json")
     assert kinds.parents() == {"dog.n.01": ["animal"]}
-    assert kinds["Flights/origin"] == Kind(["origin"], "Where it leaves from")
+    assert kinds["Flights/origin"] == Kind(["origin"], "Where it leaves from", [], [], [])
     assert kinds["Arrest/Suspect"].description == "Who is held"
     shown = [Sentence(("a", "pug"), (Span(1, 2, "dog.n.01"),))]
     wordings = kinds.wordings(["dog.n.01"], shown, Random(0))["dog.n.01"]
@@ -32,6 +32,12 @@ def test_senses_slots_and_roles_are_read(tmp_path):
     (tmp_path / "types.json").write_text('{"dog": "a pet"}')
     with pytest.raises(InputError, match="for each type"):
         Taxonomy.read(tmp_path / "types.json")
+
+
+def test_one_name_or_parent_needs_no_list(tmp_path):
+    (tmp_path / "types.yaml").write_text("pug: {names: lapdog, parents: dog}")
+    kind = Taxonomy.read(tmp_path / "types.yaml")["pug"]
+    assert (kind.names, kind.parents) == (["lapdog"], ["dog"])
 
 
 def test_a_cycle_of_parents_ends():
