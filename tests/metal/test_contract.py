@@ -17,12 +17,12 @@ KINDS = {
     "prototypical": (),
     "static": ("words.kind=static",),
     "maml": MAML,
-    "maml, second order, all parts": (
+    "meta-sgd, second order, all parts": (
         *MAML,
         "learner.order=2",
         "learner.adapt=[characters, context, decoder, metric, head]",
+        "learner.engine=learn2learn-meta-sgd",
     ),
-    "learn2learn meta-sgd": (*MAML, "learner.engine=learn2learn-meta-sgd"),
     "word prototypes": ("learner.name=word-prototypes",),
     "structshot": ("learner.name=structshot",),
     "fine-tune": ("learner.name=fine-tune", "train.batch_words=100", "train.epochs=4"),
