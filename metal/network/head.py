@@ -32,6 +32,7 @@ class Head:
 
     @property
     def has_examples(self) -> bool:
+        """A type's second fact is 1 with no mention, and falls from there."""
         return bool((self.type_facts[..., 1] < 1).any())
 
     def shifted(self, offset: Tensor) -> Head:

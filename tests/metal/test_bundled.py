@@ -19,7 +19,8 @@ FRAMES = [
 @pytest.mark.parametrize("name", ["en", "en-small", "multi", "events"])
 def test_each_is_small_follows_its_recipe_and_credits_its_data(name):
     folder, recipe = bundled.FOLDER / name, shareable_config(metal.load_config(name))
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 14e6
+    most = 8e6 if name == "en-small" else 13e6
+    assert sum(path.stat().st_size for path in folder.iterdir()) < most
     config = metal.load(name).config
     assert config.model_copy(update={"words": recipe.words}) == recipe
     assert config.words.model_copy(update={"revision": None}) == recipe.words

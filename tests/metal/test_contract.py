@@ -117,7 +117,7 @@ def test_changing_the_query_labels_changes_no_prediction(model, demo):
     assert honest.f1 > scrambled.f1 + 10
 
 
-@pytest.mark.parametrize("strategy", ["bald", "random"])
+@pytest.mark.parametrize("strategy", ["bald", "top-bald", "random"])
 def test_changing_the_pool_labels_changes_no_selection(model, demo, strategy):
     # These spans end inside words, so even the word breaks would move if labels were read.
     wrong = [record.with_spans([Span(1, 5, "dose")]) for record in demo.pool]
