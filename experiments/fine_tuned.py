@@ -1,9 +1,13 @@
-"""The usual way on the field suite: all of e5-base, fine-tuned under a layer of BIO tags."""
+"""The usual way on the field suite: a model's whole encoder, fine-tuned under a layer of BIO tags.
+
+Several values of a setting give a row for each combination, which is how they are tuned on dev.
+"""
 
 import argparse
 import copy
 from collections.abc import Sequence
-from itertools import chain, count, islice
+from dataclasses import dataclass
+from itertools import chain, count, islice, product
 from random import Random
 
 import torch
@@ -23,35 +27,45 @@ from metal.inference.streaming import Part, found_in
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 from metal.runtime.devices import resolve_device
 
-CUTTING, BATCH_WORDS, OUTPUT_RATE = Cutting("runs", 96, 8), 400, 20
+CUTTING, OUTPUT_RATE = Cutting("runs", 96, 8), 20
+ENCODERS = {
+    "en": WordsConfig(encoder="intfloat/e5-base-v2", layers=(12,)),
+    "en-small": WordsConfig(encoder="sentence-transformers/all-MiniLM-L6-v2", layers=(6,)),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Training takes so many steps or so many epochs, whichever is more."""
+
+    rate: float
+    steps: int
+    epochs: int
+    batch_words: int
 
 
 class FineTuned:
-    def __init__(self, device: torch.device) -> None:
-        self.encoder = Encoder(WordsConfig(encoder="intfloat/e5-base-v2", layers=(12,)), device)
+    def __init__(self, words: WordsConfig, device: torch.device) -> None:
+        self.encoder = Encoder(words, device)
         self.pretrained, self.device = copy.deepcopy(self.encoder.module.state_dict()), device
 
-    def f1(
-        self, task: Domain, words: int, seed: int, rate: float, steps: int, epochs: int
-    ) -> float:
-        """It takes so many steps or so many epochs, whichever is more."""
+    def f1(self, task: Domain, words: int, seed: int, settings: Settings) -> float:
         torch.manual_seed(seed)
         self.tags = ["O", *(f"{prefix}-{name}" for name in task.types for prefix in "BI")]
         self.output = nn.Linear(self.encoder.width, len(self.tags), device=self.device)
         self.encoder.module.load_state_dict(self.pretrained)
-        self.train(task.support(words, seed), Random(seed), rate, steps, epochs)
+        self.train(task.support(words, seed), Random(seed), settings)
         scores = Scores()
         for record, found in found_in(task.held, CUTTING, self.predict, WORDS_PER_BATCH):
             scores.add([(record.spans or (), found)])
         return scores.f1
 
-    def train(
-        self, records: Sequence[Record], random: Random, rate: float, steps: int, epochs: int
-    ) -> None:
+    def train(self, records: Sequence[Record], random: Random, settings: Settings) -> None:
         sentences, module = list(labelled_sentences(records, CUTTING)), self.encoder.module.train()
-        steps = max(steps, epochs * sum(map(Sentence.length, sentences)) // BATCH_WORDS)
+        size, rate = settings.batch_words, settings.rate
+        steps = max(settings.steps, settings.epochs * sum(map(Sentence.length, sentences)) // size)
         orders = (random.sample(sentences, len(sentences)) for _ in count())
-        batches = by_words(chain.from_iterable(orders), Sentence.length, BATCH_WORDS)
+        batches = by_words(chain.from_iterable(orders), Sentence.length, size)
         groups = [
             {"params": module.parameters(), "lr": rate},
             {"params": self.output.parameters(), "lr": OUTPUT_RATE * rate},
@@ -83,24 +97,26 @@ class FineTuned:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=ENCODERS)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--domains", choices=DOMAINS, nargs="+", default=DOMAINS)
     parser.add_argument("--words", type=int, nargs="+", default=[250, 1000, 4000, WHOLE_POOL])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--rate", type=float, default=1e-4)
-    parser.add_argument("--steps", type=int, default=100)
-    parser.add_argument("--epochs", type=int, default=8)
-    given, baseline = parser.parse_args(), FineTuned(resolve_device("auto"))
-    settings, tasks = (
-        (given.rate, given.steps, given.epochs),
-        [domain(d, given.split) for d in DOMAINS],
-    )
-    header("", *DOMAINS, "mean")
-    for words in given.words:
+    parser.add_argument("--rate", type=float, nargs="+", default=[1e-4])
+    parser.add_argument("--steps", type=int, nargs="+", default=[100])
+    parser.add_argument("--epochs", type=int, nargs="+", default=[8])
+    parser.add_argument("--batch-words", type=int, nargs="+", default=[160])
+    given = parser.parse_args()
+    baseline = FineTuned(ENCODERS[given.model], resolve_device("auto"))
+    tasks = [domain(name, given.split) for name in given.domains]
+    grid = product(given.rate, given.steps, given.epochs, given.batch_words)
+    header("", "rate, steps, epochs, batch", *given.domains, "mean")
+    for words, values in product(given.words, grid):
         runs = (
-            with_mean(baseline.f1(task, words, seed, *settings) for task in tasks)
+            with_mean(baseline.f1(task, words, seed, Settings(*values)) for task in tasks)
             for seed in range(given.seeds)
         )
-        row(size_name(words), *over_seeds(runs))
+        row(size_name(words), ", ".join(map(str, values)), *over_seeds(runs))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from math import ceil
 from random import Random
 
@@ -20,7 +21,7 @@ from metal.learners.prototypical import Prototypical
 from metal.model import Model, everything_in
 from metal.network.labels import Labels
 from metal.network.predictor import Predictor
-from metal.network.support import Support, name_sentence
+from metal.network.support import Support
 from metal.runtime.batching import training_batches
 from metal.training.corpora import Corpus
 from metal.training.tasks import TrainingEpisodes, dev_episodes, is_named
@@ -42,6 +43,11 @@ class TrainingStage(ABC):
 
     def student(self, model: Model) -> nn.Module:
         return model.learner
+
+    def randomness(self, number: int) -> tuple[Random, int]:
+        """Return the generator of one episode or batch, and a seed for torch."""
+        random = Random(f"{self.config.seed}/{number}")
+        return random, random.getrandbits(63)
 
     @abstractmethod
     def texts(self) -> Iterator[Sentence]:
@@ -91,8 +97,10 @@ class Episodic(TrainingStage):
         self.steps, self.evaluate_every = config.train.steps, config.dev.every
 
     def texts(self) -> Iterator[Sentence]:
-        yield from (*self.sentences, *everything_in(self.dev))
-        yield from (name_sentence(*name) for name in self._source.names())
+        """A short run meets only a part of a large corpus, so its episodes are drawn ahead."""
+        numbers = range(self.steps * self.config.train.per_step)
+        drawn = (self._source.draw(self.randomness(number)[0]) for number in numbers)
+        return everything_in(chain(drawn, self.dev))
 
     def loss(self, model: Model, number: int, random: Random) -> tuple[Tensor, int]:
         return self._episode_loss(self._source.draw(random), model.learner, model, number)

@@ -4,7 +4,6 @@ import logging
 import time
 from math import isfinite
 from pathlib import Path
-from random import Random
 from statistics import fmean
 
 import torch
@@ -72,8 +71,8 @@ def _step(run: Run, model: Model, stage: TrainingStage) -> tuple[float, int, flo
     run.optimiser.zero_grad()
     per_step, losses, words = run.config.train.per_step, [], 0
     for number in run.processes.share(range(run.step * per_step, (run.step + 1) * per_step)):
-        random = Random(f"{run.config.seed}/{number}")
-        torch.manual_seed(random.getrandbits(63))
+        random, seed = stage.randomness(number)
+        torch.manual_seed(seed)
         loss, read = stage.loss(model, number, random)
         torch.autograd.backward(loss / per_step)
         losses.append(loss.detach() / per_step)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, product
+from itertools import product
 from math import sqrt
 from random import Random
 
@@ -28,8 +28,6 @@ class TrainingEpisodes:
         for number, ontology in enumerate(stylings(corpora)):
             self._names[f"ontology {number}"] = {n: (f"{n}: {d}",) for n, d in ontology.items()}
         parents = {name: [one] for one, names in config.data.parents.items() for name in names}
-        plain = (one.sentences for one in corpora if not one.taxonomy)
-        self._types = [*config.data.parents, *chain.from_iterable(map(count_types, plain))]
         self._wordings: dict[str, list[str]] = {}
         self._draws: list[Draw] = []
         self._weights: list[float] = []
@@ -45,13 +43,6 @@ class TrainingEpisodes:
             self._draws += shares
             total = sum(shares.values())
             self._weights += [corpus.config.weight * share / total for share in shares.values()]
-
-    def names(self) -> list[tuple[str, str]]:
-        """Every name and description that an episode may use."""
-        rows = (row for table in self._names.values() for row in table.values())
-        others = chain(*rows, *self._wordings.values())
-        codes = _codes(max(self.config.ways) if self.config.nameless else 0)
-        return [*((name, "") for name in (*self._types, *codes)), *map(_parsed, others)]
 
     def draw(self, random: Random) -> Episode:
         episode = self._draw_whole(random)

@@ -207,5 +207,4 @@ def test_other_names_of_seen_types_are_trained_on_and_count_as_overlap(demo, tmp
     source = TrainingEpisodes(load_corpora(model.config)[0], model.config)
     drawn = {pair for seed in range(60) for pair in source.draw(Random(seed)).described.items()}
     assert ("town", "where people live") in drawn
-    assert drawn <= set(source.names())
     assert model.history.overlap(["Town"], [])[0]["types"] == ["town"]
