@@ -1,11 +1,9 @@
 # The bundled model of events. It trains on GENEVA's 82 seen types, and is chosen on its 10 dev types.
-extends: parts/tokens.yaml
 words:
   encoder: sentence-transformers/all-mpnet-base-v2
   layers: [4, 8, 12]
   case: letters
-events:
-  network: {spacing: false, span_width: 0}
+events: {}
 network:
   threshold: 0.35
 episodes:  # mostly open, since most sentences of real text hold none of a user's events
@@ -22,6 +20,7 @@ train:
   learning_rate: 0.001
   head_learning_rate: 0.015
 data:
+  documents: 0.15
   train:
     path: geneva/train.jsonl
     ontology: geneva/train.ontology.json

@@ -8,6 +8,7 @@ from dataclasses import replace
 from episodes.errors import InputError, listing, suggestion
 from episodes.ontology import Ontology, Types, describe
 from episodes.text.events import merged
+from episodes.text.records import Record
 from episodes.text.sentences import Event, Sentence, count_types
 
 log = logging.getLogger(__name__)
@@ -53,6 +54,16 @@ def match_roles(
         replace(one, spans=merged(map(respelled, one.events))) if one.events else one
         for one in sentences
     ]
+
+
+def in_spelling_of(ontology: Ontology, record: Record, strict: bool = False) -> Record:
+    """Return it with the ontology's names. Unless `strict`, labels of other types are left out."""
+    own = Sentence((), tuple(record.labels or ()))
+    known = spellings(labels := {one.label for one in own.spans}, ontology)
+    for name in labels - known.keys() if strict else ():
+        raise InputError(f"the tagger has no type {name!r}; {suggestion(name, ontology)}")
+    _, [own] = match_roles([own.relabelled(known)], ontology, strict=False)
+    return record.with_labels(own.spans, record.is_by_events)
 
 
 def _commonest_spellings(counts: Counter[str]) -> list[str]:

@@ -12,6 +12,7 @@ from episodes.text.sentences import count_types
 from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
 from metal.learners import fresh_learner
+from metal.network.extractor import Extractor
 from metal.network.labels import Labels
 from metal.runtime.batching import by_words
 
@@ -50,7 +51,8 @@ def times(
     def tag() -> None:
         learner.eval()
         for batch in batches:
-            predictor.decode(learner.network.read(batch), batch.layout, Decoding.of(types))
+            extractor = Extractor(predictor, Decoding.of(types))
+            extractor.decode(extractor.scores(learner.network.read(batch), batch.layout))
 
     return [1e6 * seconds(work) / sum(map(Sentence.length, corpus)) for work in (train, tag)]
 

@@ -28,8 +28,7 @@ def main() -> None:
     tagger = model.adapt(labelled, types)
     # `Tagger.tag` would skip the cache. The first pass fills it, if training has not.
     tagging = min(
-        seconds(lambda: model.features().tag(tagger.adapted, pool, tagger.decoding))
-        for _ in range(2)
+        seconds(lambda: tagger.extractor.extract(model.features(), pool)) for _ in range(2)
     )
     selecting = seconds(lambda: model.select(texts, types, labelled, words=100))
     header("tagging, seconds", "`bald`, seconds", "ratio")

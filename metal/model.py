@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
+from itertools import chain, starmap
 from typing import Self
 
 import torch
@@ -17,16 +17,19 @@ from episodes.reading import Texts
 from episodes.scoring.events import EventScores
 from episodes.scoring.spans import Scores
 from episodes.support import as_task, read_support, support_windows
+from episodes.text.events import Given
 from episodes.text.records import Record, Records
 from episodes.text.schemes import tags_from_spans
 from episodes.text.sentences import Episode, Sentence, Span, count_types, flattened
 from metal.config import Config
 from metal.encoders.vectors import WordVectors, precision
-from metal.events.learner import EventLearner
 from metal.learners import Learner, new_learner
 from metal.learners.completion import completed_support
+from metal.learners.events import EventLearner
+from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import name_sentence
+from metal.network.together import extract_each
 from metal.quality.estimate import Estimate, cross_validate
 from metal.quality.evaluation import Evaluation
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
@@ -78,7 +81,7 @@ class Model:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
         tagger = self._adapt(sentences, described, tuned)
         if pool is not None and (extra := worth_guessing(sentences, pool, known, cutting)):
-            found = self.features().tag(tagger.adapted, extra, tagger.decoding)
+            found = tagger.extractor.extract(self.features(), extra)
             guessed = list(map(Sentence.with_spans, extra, found, strict=True))
             return self._adapt(sentences, described, tuned, guessed)
         return tagger
@@ -200,10 +203,18 @@ class Model:
             for one in episodes
         ]
         learned = self.learner.learn_each(supports, tuned)
-        tasks = list(zip(episodes, learned, supports, strict=True))
-        if self.events:
-            return [self.events.predict(e, own, self.vectors, tuned, tally) for e, own, _ in tasks]
-        return self.features().tag_each([(own, e.query, shown.decoding) for e, own, shown in tasks])
+        extractors = [
+            self.extractor(Extractor(own, shown.decoding), Ontology.of(one), one.support, tuned)
+            for one, own, shown in zip(episodes, learned, supports, strict=True)
+        ]
+        tasks = list(zip(extractors, [one.query for one in episodes], strict=True))
+        features, found = self.features(), []
+        for given in Given if tally else [Given.NOTHING]:
+            found.append(extract_each(features, [(e.starting_from(given), q) for e, q in tasks]))
+        if tally:
+            gold = [sentence.spans for one in episodes for sentence in one.query]
+            tally.add_all(gold, [list(chain.from_iterable(one)) for one in found])
+        return found[0]
 
     @torch.no_grad()
     def _adapt(
@@ -213,13 +224,23 @@ class Model:
         tuned: bool,
         guessed: Sequence[Sentence] = (),
     ) -> Tagger:
-        vectors, counts, events = self.vectors, count_types(sentences), None
-        support = completed_support(self.learner, sentences, types, vectors, guessed)
+        support = completed_support(self.learner, sentences, types, self.vectors, guessed)
         adapted = (self.learner.learn if tuned else self.learner.adapt)(support)
-        if self.events:
-            events = self.events.adapt(adapted, types, sentences, vectors, tuned)
-        config, mentions = self.config.fitting(sentences), {name: counts[name] for name in types}
-        return Tagger(config, self.history, vectors, adapted, mentions, support.decoding, events)
+        extractor = self.extractor(Extractor(adapted, support.decoding), types, sentences, tuned)
+        return self.tagger(extractor, types, sentences)
+
+    def extractor(
+        self, spans: Extractor, types: Ontology, examples: Sequence[Sentence], tuned: bool
+    ) -> Extractor:
+        """Return the extractor of spans, which a model of events gives their arguments too."""
+        events = self.events
+        return events.adapt(spans, types, examples, self.vectors, tuned) if events else spans
+
+    def tagger(
+        self, extractor: Extractor, types: Iterable[str], examples: Sequence[Sentence]
+    ) -> Tagger:
+        counts, config = count_types(examples), self.config.fitting(examples)
+        return Tagger(config, self.history, self.vectors, extractor, {n: counts[n] for n in types})
 
     def _read(self, labelled: Texts) -> list[Record]:
         return read_support(labelled, bool(self.events))

@@ -4,12 +4,14 @@ import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import starmap
-from typing import Any, Self
+from typing import Self
 
 from episodes.errors import InputError, check_choice, listing
 from episodes.files import StrPath
-from episodes.matching import spellings
+from episodes.matching import in_spelling_of, spellings
+from episodes.ontology import Ontology, describe
 from episodes.reading import Texts, as_records
 from episodes.scoring.events import EventScores
 from episodes.scoring.spans import Scores, checkable
@@ -21,30 +23,27 @@ from episodes.text.sentences import Span, flattened
 from episodes.text.windows import labelled_sentences
 from metal.config import Config
 from metal.encoders.vectors import WordVectors, precision
-from metal.events import saving
-from metal.events.extractor import Extractor
-from metal.events.records import scored, with_events
-from metal.inference.decoding import Decoding
 from metal.inference.documents import with_repeated_names
 from metal.inference.streaming import Part, found_in
-from metal.learners import new_learner
 from metal.learners.base import Fixed
 from metal.learners.distillation import distil
+from metal.network.events import EventExtractor
+from metal.network.extractor import Extractor, Found
 from metal.network.features import FeatureStore
-from metal.network.predictor import Predictor
 from metal.quality.evaluation import Evaluation
+from metal.runtime.batching import by_words
 from metal.runtime.devices import resolve_device
 from metal.selection.candidates import candidates
 from metal.selection.pools import Pool
 from metal.selection.selector import Selector
-from metal.storage import folders
+from metal.storage import extractors, folders
 from metal.storage.cards import tagger_card
 from metal.storage.history import History
 from metal.storage.local_paths import shareable_history
 
 log = logging.getLogger(__name__)
 
-_TRAINING_WORDS = 400_000
+_TRAINING_WORDS, _CHARACTERS_HELD = 400_000, 50_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,12 +51,9 @@ class Tagger:
     config: Config
     history: History
     vectors: WordVectors
-    adapted: Predictor
+    extractor: Extractor
     support: Mapping[str, int]
     """How many labelled mentions each type was learned from."""
-    decoding: Decoding
-    events: Extractor | None = None
-    """In a tagger of events, where `adapted` finds their triggers."""
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -76,23 +72,21 @@ class Tagger:
     def stream(self, texts: Texts, *, given: str = "nothing") -> Iterator[Record]:
         """As `tag`, but one record at a time, in flat memory."""
         check_choice("part of an event", given, Given)
-        if self.events:
-            return with_events(self.events, self.config.text.cutting, texts, Given(given))
-        if given != Given.NOTHING:
-            raise InputError(f"only a tagger of events can be given {given}")
-        features = FeatureStore(self.adapted.network, self.vectors, cache=False)
+        extractor, has_labels = self.extractor.starting_from(Given(given)), given != Given.NOTHING
+        features = FeatureStore(extractor.predictor.network, self.vectors, cache=False)
 
-        def predict(parts: Sequence[Part]) -> list[tuple[Span, ...]]:
-            return features.tag(self.adapted, [one.sentence for _, one in parts], self.decoding)
+        def predict(parts: Sequence[Part]) -> Found:
+            return extractor.extract(features, extractor.sentences_in(parts))
 
-        records, cutting = as_records(texts, labels=False), self.config.text.cutting
-        return starmap(
-            self._labelled, found_in(records, cutting, predict, self.vectors.batch_words)
-        )
+        records = as_records(texts, labels=has_labels, events=extractor.finds_events)
+        if has_labels:
+            records = (self._to_start_from(one, Given(given)) for one in records)
+        cutting, size = self.config.text.cutting, self.vectors.batch_words
+        return starmap(self._labelled, found_in(records, cutting, predict, size, has_labels))
 
     def select(self, pool: Texts, *, count: int | None = None, words: int | None = None) -> Records:
         """The sentences that it is least sure of, by MNLP."""
-        learner = Fixed(self.config, self.adapted)
+        learner = Fixed(self.config, self.extractor.predictor)
         selector = Selector(self.config, learner, self.vectors, pool, self.types, (), 0)
         return selector.select("mnlp", count, words)
 
@@ -101,7 +95,7 @@ class Tagger:
 
         `labelled` are true labels, such as those that this one came from. The pool's play no part.
         """
-        if self.events:
+        if self.extractor.finds_events:
             raise InputError("a tagger of events cannot be distilled")
         known = read_support(labelled)
         _, true = as_task(known, self.types, self.config.text.cutting)
@@ -112,17 +106,16 @@ class Tagger:
                 "Learning from %s of the %s sentences", f"{len(rows):,}", f"{unlabelled.size:,}"
             )
         sentences = [one.sentence for one in unlabelled.entries(rows)]
-        features = FeatureStore(self.adapted.network, self.vectors)
-        student = distil(self.config, features, self.adapted, self.decoding, sentences, true, seed)
+        features = FeatureStore(self.extractor.predictor.network, self.vectors)
+        student = distil(self.config, features, self.extractor, sentences, true, seed)
         if not any(student.mentions.values()):
             raise InputError("the tagger finds nothing in the pool, so there is nothing to learn")
         history = replace(self.history, agreement=student.agreement.pooled.to_json())
-        parts = (student.vectors, student.predictor, student.mentions, self.decoding)
-        return Tagger(student.config, history, *parts)
+        return Tagger(student.config, history, student.vectors, student.extractor, student.mentions)
 
     def evaluate(self, labelled: Texts) -> Evaluation:
         """Exact-match scores on the tagger's own types."""
-        records = as_records(labelled, events=bool(self.events))
+        records = as_records(labelled, events=self.extractor.finds_events)
         gold = [record for record in records if record.labels is not None]
         if not gold:
             raise InputError("no labelled records to score against")
@@ -130,7 +123,7 @@ class Tagger:
         if others := sorted(labels - spellings(labels, self.types).keys()):
             log.warning("Not scored, as the tagger does not have these types: %s", listing(others))
         scores, started = Scores(), time.perf_counter()
-        tally = EventScores() if self.events else None
+        tally = EventScores() if self.extractor.finds_events else None
         self.tally(gold, scores, tally)
         seconds = time.perf_counter() - started
         sentences = list(labelled_sentences(gold, self.config.text.cutting.by_sentence))
@@ -142,36 +135,33 @@ class Tagger:
         self, gold: Sequence[Record], scores: Scores, events: EventScores | None = None
     ) -> None:
         """Add the scores on these labelled records, each as one unit."""
-        known = spellings(sorted({s.label for one in gold for s in one.labels or ()}), self.types)
-        cutting = self.config.text.cutting
-        tagged = (
-            scored(self.events, cutting, gold, events)
-            if self.events and events
-            else self.stream(gold)
-        )
-        for record, found in zip(gold, tagged, strict=True):
-            truth = [
-                replace(s, label=known[s.label]) for s in record.labels or () if s.label in known
-            ]
-            guess = checkable(found.labels or (), record.unchecked)
-            scores.add([(truth, merge_adjacent(guess, record.text) if record.io else guess)])
+        labels = sorted({span.label for one in gold for span in one.labels or ()})
+        known, cutting = spellings(labels, self.types), self.config.text.cutting
+        for part in by_words(gold, lambda one: len(one.text), _CHARACTERS_HELD):
+            truth = [in_spelling_of(self._ontology, one.relabelled(known)) for one in part]
+            # Events are found with more and more of them given, from the same vectors.
+            with self.vectors.holding(
+                labelled_sentences(truth if events else (), cutting), cache=False
+            ):
+                found = [
+                    [one.labels or () for one in self.stream(truth, given=given)]
+                    for given in (Given if events else [Given.NOTHING])
+                ]
+            if events:
+                events.add_all([one.labels or () for one in truth], found)
+            for record, spans in zip(truth, found[0], strict=True):
+                guess = checkable(spans, record.unchecked)
+                joined = merge_adjacent(guess, record.text) if record.io else guess
+                scores.add([(record.labels or (), joined)])
 
     def save(self, path: StrPath) -> None:
         tensors = {
-            **folders.weights_of(self.adapted.network, "network."),
-            **folders.prefixed("head.", self.adapted.tensors()),
+            **extractors.tensors(self.extractor),
             **folders.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),
         }
         history = shareable_history(self.history)
-        facts: dict[str, Any] = {
-            "types": dict(self.support),
-            **self.decoding.facts(),
-            **history.facts(),
-        }
-        if self.events:
-            tensors |= folders.prefixed("events.", saving.tensors(self.events))
-            facts["events"] = saving.facts(self.events)
+        facts = {"types": dict(self.support), **extractors.facts(self.extractor), **history.facts()}
         card = tagger_card(self.config, history, self.support)
         folders.save(folders.Stored("tagger", self.config, facts, tensors), card, path)
 
@@ -180,21 +170,27 @@ class Tagger:
         """If `exact`, the encoder reads the text to tag in float32, which is slower."""
         where = resolve_device(device)
         with folders.opening(folders.find(path), "tagger") as stored:
-            config, support = stored.config, stored.facts["types"]
-            learner = new_learner(config, len(stored.tensors["network.mean"]), len(support))
-            learner.network.load_state_dict(stored.part("network."))
-            head = {name: part.to(where) for name, part in stored.part("head.").items()}
-            adapted = learner.to(where).eval().restore(head)
-            history = History.restore(stored.facts, stored.tensors)
+            config, history = stored.config, History.restore(stored.facts, stored.tensors)
             vectors = WordVectors(config.words, where, precision(exact), stored.part("words."))
-            tensors, facts = stored.part("events."), stored.facts.get("events", {})
-            events = saving.restore(config, facts, tensors, adapted, vectors)
-            decoding = Decoding.restore(support, stored.facts)
-        return cls(config, history, vectors, adapted, support, decoding, events)
+            extractor = extractors.restore(stored, vectors)
+        return cls(config, history, vectors, extractor, stored.facts["types"])
+
+    @cached_property
+    def _ontology(self) -> Ontology:
+        own = self.extractor
+        return own.ontology if isinstance(own, EventExtractor) else describe(self.types)
+
+    def _to_start_from(self, record: Record, given: Given) -> Record:
+        if record.labels is None:
+            place = record.source or "the input"
+            raise InputError(f"a record of {place} has no events to start from")
+        return record if given is Given.TRIGGERS else in_spelling_of(self._ontology, record, True)
 
     def _labelled(self, record: Record, spans: Sequence[Span]) -> Record:
-        if self.config.text.repeats:
+        events = self.extractor.finds_events
+        if self.config.text.repeats and not events:  # a repeat would lack its arguments
             spans = with_repeated_names(record.text, spans)
         if record.extents is not None:  # a token may be several units, but has only one tag
             spans = to_characters(touched_words(spans, record.extents), record.extents)
-        return record.with_spans(spans if self.decoding.overlaps else flattened(spans))
+        may_overlap = events or self.extractor.decoding.overlaps
+        return record.with_labels(spans if may_overlap else flattened(spans), events)

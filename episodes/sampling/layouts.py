@@ -40,7 +40,7 @@ def with_documents(sentences: Sequence[Sentence], share: float, random: Random) 
         for span in sentence.spans:
             mentions[span.label].append(sentence.keeping([span.label]).part(span.start, span.end))
     drawn = random.sample(sentences, int(_LISTS_PER_SENTENCE * count))
-    tables = (_table(one, mentions, random) for one in drawn if one.spans)
+    tables = (_table(one, mentions, random) for one in drawn if one.spans and not one.events)
     return [*shuffled[count:], *paragraphs, *tables]
 
 

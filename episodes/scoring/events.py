@@ -8,7 +8,7 @@ from typing import Any
 
 from episodes.scoring.spans import Counts
 from episodes.text.events import Given
-from episodes.text.sentences import Event
+from episodes.text.sentences import Event, Span
 
 HITS = (1, 3, 5)
 
@@ -18,6 +18,14 @@ class EventScores:
     counts: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
     _ranks: list[float] = field(default_factory=list, repr=False)
     _right_roles: list[bool] = field(default_factory=list, repr=False)
+
+    def add_all(
+        self, gold: Sequence[Sequence[Span]], found: Iterable[Sequence[Sequence[Span]]]
+    ) -> None:
+        """Add each text's events. `found` has those of all texts for each `Given` in turn."""
+        for given, guesses in zip(Given, found, strict=True):
+            for pair in zip(gold, guesses, strict=True):
+                self.add(given, *([e for e in own if isinstance(e, Event)] for own in pair))
 
     def add(self, given: Given, gold: Sequence[Event], found: Sequence[Event]) -> None:
         """One text's events, and those that were found with so much of them given."""

@@ -11,7 +11,7 @@ from penman import surface
 
 from episodes.errors import InputError
 from episodes.text.records import Record, touched_words
-from episodes.text.sentences import Event, Span
+from episodes.text.sentences import Event, Sentence, Span
 from episodes.text.units import Extent, find_words
 from episodes.text.windows import Window
 
@@ -22,8 +22,8 @@ _SHORTEST_STEM, _LONGEST_ENDING = 3, 4
 logging.getLogger("penman").setLevel(logging.ERROR)
 
 
-def links_in(parts: Iterable[tuple[Record, Window]]) -> Iterator[tuple[Span, ...]]:
-    """The `linked_words` of each window, in its words."""
+def with_links(parts: Iterable[tuple[Record, Window]]) -> Iterator[Sentence]:
+    """Yield each window's sentence, with the `linked_words` that lie in it."""
     for _, group in groupby(parts, lambda part: id(part[0])):
         records, own = zip(*group, strict=True)
         try:
@@ -32,11 +32,12 @@ def links_in(parts: Iterable[tuple[Record, Window]]) -> Iterator[tuple[Span, ...
             raise InputError(f"in the record {records[0].text!r:.60}: {error}") from None
         for window in own:
             found = touched_words(nodes, window.extents)
-            yield tuple(
+            links = tuple(
                 replace(one, arguments=tuple(a for a in one.arguments if a.start < a.end))
                 for one in found
                 if isinstance(one, Event)
             )
+            yield replace(window.sentence, links=links)
 
 
 def linked_words(record: Record) -> list[Event]:

@@ -87,11 +87,13 @@ class Record:
                 found.append(replace(event, **place, text=trigger.text, arguments=arguments))
         return replace(self, events=merged(found))
 
+    def with_labels(self, labels: Iterable[Span], events: bool) -> Self:
+        """A copy whose `labels` are these: events, or else spans."""
+        return replace(self, spans=None).with_events(labels) if events else self.with_spans(labels)
+
     def relabelled(self, names: Mapping[str, str]) -> Self:
         labels = [replace(one, label=names.get(one.label, one.label)) for one in self.labels or ()]
-        if not labels:
-            return self
-        return self.with_events(labels) if self.is_by_events else self.with_spans(labels)
+        return self.with_labels(labels, self.is_by_events) if labels else self
 
     def excerpt(self, start: int, end: int) -> Self:
         """These characters, with the labels and the tokens that lie within them."""
@@ -110,7 +112,7 @@ class Record:
             for one in within(self.labels, lambda one: one.start)
             if all(start <= part.start and part.end <= end for part in parts([one]))
         ]
-        return own.with_events(labels) if self.is_by_events else own.with_spans(labels)
+        return own.with_labels(labels, self.is_by_events)
 
     def unlabelled(self) -> Self:
         return self if self.labels is None else replace(self, spans=None, io=False, events=None)

@@ -61,6 +61,8 @@ class Sentence:
     """The trigger whose arguments `spans` are, if they are such."""
     gaps: bytes = field(default=b"", repr=False)
     """The `Gap` before each word. Empty if the words are a corpus's tokens, with no spacing."""
+    links: tuple[Event, ...] = field(default=(), compare=False, repr=False)
+    """The nodes of its AMR graph, if it has one, with what each is linked to as arguments."""
 
     @property
     def is_flat(self) -> bool:
@@ -90,7 +92,7 @@ class Sentence:
 
     def with_spans(self, spans: Iterable[Span] = (), focus: Extent = (0, 0)) -> Self:
         """The same text, with nothing of its own labels."""
-        return type(self)(self.words, tuple(spans), focus=focus, gaps=self.gaps)
+        return type(self)(self.words, tuple(spans), focus=focus, gaps=self.gaps, links=self.links)
 
     def part(self, start: int, end: int) -> Self:
         """These words, with the spans that lie within them."""

@@ -1,7 +1,7 @@
 """A sentence as the model would label it, with what it would try next."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from heapq import nlargest
 from typing import Any
 
@@ -12,10 +12,8 @@ from episodes.text.sentences import Span
 from episodes.text.units import Extent
 from episodes.text.windows import windows
 from metal.config import Config
-from metal.events.extractor import Extractor
-from metal.inference.decoding import Decoding
 from metal.model import Model
-from metal.network.predictor import Predictor
+from metal.network.extractor import Extractor
 
 _FLOOR, _CANDIDATES = 0.02, 4
 
@@ -44,26 +42,17 @@ class Draft:
 
 
 @torch.no_grad()
-def draft(
-    records: Sequence[Record],
-    model: Model,
-    predictor: Predictor,
-    decoding: Decoding,
-    extractor: Extractor | None = None,
-) -> list[Draft]:
+def draft(records: Sequence[Record], model: Model, extractor: Extractor) -> list[Draft]:
     """A record that has labels keeps them, and the model's become candidates."""
     parts = [list(windows(one, model.config.text.cutting, labels=True)) for one in records]
     if not any(parts):
         return [plain(record, model.config) for record in records]
     sentences, features = [one.sentence for own in parts for one in own], model.features()
-    words, layout = features.read(predictor.network, sentences), features.layout(sentences)
-    scores = predictor.span_scores(words, layout, _FLOOR, bool(decoding.overlaps))
-    threshold, likely = (
-        predictor.threshold(decoding),
-        iter(scores.above(_FLOOR, decoding.types)),
-    )
-    sure = iter(extractor.extract(sentences) if extractor else decoding.decode(scores, threshold))
-    logs = predictor.type_logits(words, layout).log_softmax(1).clamp(min=-20).double()
+    words, layout = extractor.read(features, sentences)
+    scores, types = extractor.scores(words, layout, _FLOOR), extractor.decoding.types
+    likely = iter(scores.above(_FLOOR, types))
+    sure = iter(extractor.spans(scores, features, sentences))
+    logs = extractor.predictor.type_logits(words, layout).log_softmax(1).clamp(min=-20).double()
     rows = iter(logs.round(decimals=2).split(layout.lengths))
     drafts = []
     for record, own in zip(records, parts, strict=True):
@@ -71,26 +60,22 @@ def draft(
             [span for one in own for span in to_characters(next(spans), one.extents)]
             for spans in (likely, sure)
         )
-        if extractor:
-            record = replace(record, spans=None).with_events(
-                labels if record.labels is None else record.labels
-            )
-        elif record.labels is None:
-            record = record.with_spans(labels)
+        kept = labels if record.labels is None else record.labels
+        record = record.with_labels(kept, extractor.finds_events)
         by_place = {(s.start, s.end): s for s in sorted(found, key=lambda s: s.score or 0)}
         for span in record.labels or ():
             by_place.pop((span.start, span.end), None)
         others = nlargest(_CANDIDATES, by_place.values(), key=lambda span: span.score or 0)
         extents = [extent for one in own for extent in one.extents]
         log_probs = [word for _ in own for word in next(rows).tolist()]
-        drafts.append(Draft(record, extents, others, decoding.types, log_probs))
+        drafts.append(Draft(record, extents, others, types, log_probs))
     return drafts
 
 
 def plain(record: Record, config: Config) -> Draft:
     """Return a draft with no help from the model, for when it has failed."""
     own = windows(record, config.text.cutting, labels=True)
-    empty = record.with_events(()) if config.events else record.with_spans(())
+    empty = record.with_labels((), bool(config.events))
     return Draft(
         empty if record.labels is None else record, [e for one in own for e in one.extents]
     )

@@ -26,7 +26,6 @@ from metal.annotate.pool import OpenPool
 from metal.annotate.snapshot import Answer, Outcome, Snapshot
 from metal.annotate.store import Store
 from metal.annotate.workers import Adaptation, Workers
-from metal.events.records import with_events
 from metal.model import Model
 from metal.storage import folders
 from metal.tagger import Tagger
@@ -151,11 +150,10 @@ class Project:
     def with_arguments(self, text: Text) -> Record:
         """A text whose events have triggers and types, with the model's arguments for them."""
         _, adapted = self._adapted_to_the_types()
-        if adapted is None or adapted.extractor is None:
+        if adapted is None or not self.is_of_events:
             raise InputError(self.workers.error or "this is no project of events")
-        return next(
-            with_events(adapted.extractor, self.model.config.text.cutting, [text], Given.TYPES)
-        )
+        tagger = self.model.tagger(adapted.extractor, adapted.task.types, adapted.labelled)
+        return next(tagger.stream([text], given=Given.TYPES))
 
     def answer(
         self, shown: Draft, spans: Iterable[Span | tuple[int, int, str]] | None = None

@@ -234,7 +234,7 @@ def _answer(types: Sequence[Type], request: str, *columns: str) -> tuple[str, An
         labels = [from_list(one) if len(one) > 3 else Span(*one) for one in named]
         if not all(0 <= one.start < one.end <= len(record.text) for one in parts(labels)):
             raise ValueError("a span lies outside its text")
-        record = record.with_events(labels) if saved["events"] else record.with_spans(labels)
+        record = record.with_labels(labels, saved["events"])
         if unchecked := [one.name for one in types if one.id not in checked]:
             record = replace(record, fields={**record.fields, UNCHECKED: unchecked})
     return text_key(record.text), Answer(request, record)

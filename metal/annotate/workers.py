@@ -20,10 +20,10 @@ from episodes.text.sentences import Sentence
 from metal.annotate.drafts import Draft, draft
 from metal.annotate.snapshot import Snapshot
 from metal.annotate.store import Store
-from metal.events.extractor import Extractor
 from metal.inference.decoding import Decoding
 from metal.learners.completion import completed_support
 from metal.model import Model
+from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.predictor import Predictor
 from metal.runtime import progress
@@ -55,11 +55,10 @@ class Adaptation:
     labelled: Sequence[Sentence]
     task: Round
     """On the latest answers and a sample of the others."""
-    leader: Predictor
+    extractor: Extractor
+    """In closed form."""
     taken: frozenset[str]
     """The keys of the sentences that have an answer."""
-    extractor: Extractor | None
-    decoding: Decoding
 
 
 @dataclass(frozen=True)
@@ -123,12 +122,8 @@ class Workers:
             thread.join()
 
     def drafts(self, records: Sequence[Record], adapted: Adaptation) -> list[Draft]:
-        predictor, extractor = self._drafter(adapted), adapted.extractor
-        if extractor:
-            extractor = replace(
-                extractor, triggers=replace(extractor.triggers, predictor=predictor)
-            )
-        return draft(records, self.model, predictor, adapted.decoding, extractor)
+        extractor = replace(adapted.extractor, predictor=self._drafter(adapted))
+        return draft(records, self.model, extractor)
 
     def _drafter(self, adapted: Adaptation) -> Predictor:
         """A tuned tagger that is a few answers behind is better than an untuned one."""
@@ -136,7 +131,7 @@ class Workers:
             sizes = sorted(len(one.labelled) for one in (self._tuned[0], adapted))
             if sizes[0] >= _TUNED_SHARE * sizes[1]:
                 return self._tuned[1]
-        return adapted.leader
+        return adapted.task.leader
 
     def _serve(self, name: str, job: Callable[[], None]) -> None:
         def pause(_: int = 0) -> None:
@@ -196,19 +191,9 @@ class Workers:
             recent = _latest_and_sample(sentences)
             task = Round(learner, self._features, described, recent, (), seed, _MEMBER_WORDS)
             taken = (key for one in snapshot.answers.values() for key in one.sentences)
-            events, vectors = self.model.events, self.model.vectors
-            extractor = (
-                events.adapt(task.leader, described, recent, vectors, False) if events else None
-            )
-            self.adapted = Adaptation(
-                snapshot,
-                sentences,
-                task,
-                task.leader,
-                frozenset(taken),
-                extractor,
-                Decoding.of(described, sentences),
-            )
+            spans = Extractor(task.leader, Decoding.of(described, sentences))
+            extractor = self.model.extractor(spans, described, recent, tuned=False)
+            self.adapted = Adaptation(snapshot, sentences, task, extractor, frozenset(taken))
         return self.adapted
 
     def _is_open(self, row: int, adapted: Adaptation) -> bool:
@@ -231,7 +216,7 @@ class Workers:
         is_started, size = bool(self.ranking.queue), len(adapted.labelled)
         # Tuning after every answer would leave no time for the pool.
         tuned = self._tuned[0] if self._tuned else None
-        is_far_behind = self._drafter(adapted) is adapted.leader or (
+        is_far_behind = self._drafter(adapted) is adapted.task.leader or (
             tuned is not None and size > _TUNING_GROWTH * len(tuned.labelled)
         )
         if is_started and tuned is not adapted and is_far_behind:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from episodes.text.sentences import Sentence, Span, in_order, without_overlaps
+from episodes.text.sentences import Sentence, Span, count_types, in_order, without_overlaps
 from metal.inference.scores import SpanScores
 
 
@@ -19,20 +19,27 @@ class Decoding:
     """In the order of their names, as the columns of `SpanScores` are."""
     overlaps: frozenset[tuple[str, str, str]] = frozenset()
     """Two labels, and how their spans lie: "same", "holds", "within" or "crosses"."""
+    shown: frozenset[str] = frozenset()
+    """The types that have an example."""
 
     @classmethod
-    def of(cls, types: Iterable[str], examples: Iterable[Sentence] = ()) -> Self:
+    def of(cls, types: Iterable[str], examples: Sequence[Sentence] = ()) -> Self:
         pairs = (pair for one in examples if not one.is_flat for pair in permutations(one.spans, 2))
-        return cls(
-            tuple(sorted(types)), frozenset(_overlap(a, b) for a, b in pairs if a.overlaps(b))
-        )
+        overlaps = frozenset(_overlap(a, b) for a, b in pairs if a.overlaps(b))
+        return cls(tuple(sorted(types)), overlaps, frozenset(count_types(examples)))
 
     @classmethod
     def restore(cls, types: Iterable[str], facts: Mapping[str, Any]) -> Self:
-        return cls(tuple(sorted(types)), frozenset(map(tuple, facts["overlaps"])))
+        overlaps = frozenset(map(tuple, facts["overlaps"]))
+        return cls(tuple(sorted(types)), overlaps, frozenset(facts["shown"]))
 
     def facts(self) -> dict[str, Any]:
-        return {"overlaps": sorted(self.overlaps)}
+        return {"overlaps": sorted(self.overlaps), "shown": sorted(self.shown)}
+
+    @property
+    def unshown(self) -> np.ndarray:
+        """[types] True for those with no example."""
+        return np.array([name not in self.shown for name in self.types])
 
     def decode(self, scores: SpanScores, bars: float | np.ndarray) -> list[tuple[Span, ...]]:
         """Return each window's spans above their type's bar."""

@@ -31,6 +31,10 @@ class SpanScores:
             found[window].append(Span(start, end, types[kind], score))
         return found
 
+    def likelier_than(self, floor: float) -> SpanScores:
+        kept = self.probabilities.max(1) > floor
+        return SpanScores(self.windows, self.places[kept], self.probabilities[kept])
+
     def candidates(self) -> Iterator[tuple[int, Span]]:
         """Yield each one's window, and its span with no label."""
         return ((window, Span(start, end, "")) for window, start, end in self.places.tolist())

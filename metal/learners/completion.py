@@ -13,6 +13,7 @@ import torch
 from episodes.text.sentences import Sentence, Span, in_order
 from metal.encoders.vectors import WordVectors
 from metal.learners.base import Learner
+from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import Support
 
@@ -34,7 +35,9 @@ def completed_support(
         checked = [one for one in sentences if names.isdisjoint(one.unchecked)]
         with torch.no_grad():
             predictor = learner.adapt(support := Support.of(checked, types, vectors))
-        found = features.tag(predictor, [sentences[row] for row in rows], support.decoding)
+        found = Extractor(predictor, support.decoding).extract(
+            features, [sentences[r] for r in rows]
+        )
         for row, spans in zip(rows, found, strict=True):
             guesses[row] += (span for span in spans if span.label in names)
     completed = [

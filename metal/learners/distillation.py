@@ -15,9 +15,9 @@ from metal.config import Config, LearnerConfig, NetworkConfig, WordsConfig
 from metal.encoders.encoder import Encoder
 from metal.encoders.pieces import Pieces
 from metal.encoders.vectors import WordVectors
-from metal.inference.decoding import Decoding
 from metal.learners import fresh_learner
 from metal.learners.descent import descend
+from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.labels import Labels
 from metal.network.predictor import Predictor
@@ -43,7 +43,7 @@ _HELD_BACK = 10
 class Student:
     config: Config
     vectors: WordVectors
-    predictor: Predictor
+    extractor: Extractor
     mentions: Mapping[str, int]
     agreement: Scores
     """Against the teacher's labels on a tenth of the pool, which it did not learn from."""
@@ -57,19 +57,18 @@ def can_teach(vectors: WordVectors) -> bool:
 def distil(
     config: Config,
     features: FeatureStore,
-    teacher: Predictor,
-    decoding: Decoding,
+    teacher: Extractor,
     pool: Sequence[Sentence],
     labelled: Sequence[Sentence],
     seed: int = 0,
     epochs: int = _EPOCHS,
 ) -> Student:
     """`config` and `features` are the teacher's."""
-    source, device = features.vectors.source, features.vectors.device
+    source, device, decoding = features.vectors.source, features.vectors.device, teacher.decoding
     if not isinstance(source, Encoder):
         raise InputError("this tagger needs no encoder as it is, so there is nothing to distil")
     with progress_bar("Labelling the pool", len(pool)) as advance:
-        found = zip(pool, features.tag(teacher, pool, decoding, advance), strict=True)
+        found = zip(pool, teacher.extract(features, pool, advance), strict=True)
     guessed = [one.with_spans(spans) for one, spans in found]
     held = guessed[::_HELD_BACK]
     del guessed[::_HELD_BACK]
@@ -106,13 +105,12 @@ def distil(
     steps = max(epochs * sum(map(Sentence.length, examples)) // _WORDS_PER_STEP, _FEWEST_STEPS)
     descend(learner.network, [{"params": learner.network.parameters(), "lr": _RATE}], loss, steps)
     vectors = WordVectors(words, device, stored=_folded(predictor, pieces).tensors())
-    agreement = Scores()
-    for one, spans in zip(
-        held, FeatureStore(predictor.network, vectors).tag(predictor, held, decoding), strict=True
-    ):
+    agreement, student = Scores(), Extractor(predictor, decoding)
+    tagged = student.extract(FeatureStore(predictor.network, vectors), held)
+    for one, spans in zip(held, tagged, strict=True):
         agreement.add([(one.spans, spans)])
     counts = count_types([*guessed, *labelled])
-    return Student(config, vectors, predictor, {name: counts[name] for name in types}, agreement)
+    return Student(config, vectors, student, {name: counts[name] for name in types}, agreement)
 
 
 def _batches(sentences: Sequence[Sentence], random: Random) -> Iterator[list[Sentence]]:

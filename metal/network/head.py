@@ -30,11 +30,6 @@ class Head:
     type_facts: Tensor  # [types, 3]: how much support each type has, and how often it repeats
     task_facts: Tensor  # [3]
 
-    @property
-    def has_examples(self) -> bool:
-        """A type's second fact is 1 with no mention, and falls from there."""
-        return bool((self.type_facts[..., 1] < 1).any())
-
     def shifted(self, offset: Tensor) -> Head:
         """A column that is all zero belongs to an ablated part, and stays so."""
         return replace(self, maps=self.maps + offset * self.maps.any(0))

@@ -9,7 +9,6 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from episodes.text.sentences import Span
 from metal.encoders.batch import Layout
 from metal.inference.decoding import Decoding
 from metal.inference.scores import SpanScores
@@ -42,13 +41,6 @@ class Predictor(ABC):
     @abstractmethod
     def tag_probabilities(self, words: EncodedText, positions: Tensor, layout: Layout) -> Tensor:
         """[words, tags], with O first. A decoder that is fed its last output gets `positions`."""
-
-    def decode(
-        self, words: EncodedText, layout: Layout, decoding: Decoding
-    ) -> list[tuple[Span, ...]]:
-        threshold = self.threshold(decoding)
-        scores = self.span_scores(words, layout, threshold, bool(decoding.overlaps))
-        return decoding.decode(scores, threshold)
 
     def threshold(self, decoding: Decoding) -> float:
         """The span scorer is less sure of spans that overlap, so such a task has a lower one."""

@@ -54,7 +54,7 @@ class Adapted(LSTMPredictor):
     def threshold(self, decoding: Decoding) -> float:
         """From names alone no span is sure, and the usual threshold would pass few."""
         lower = self.network.config.names_threshold
-        return lower if lower and not self.head.has_examples else super().threshold(decoding)
+        return lower if lower and not decoding.shown else super().threshold(decoding)
 
     def tensors(self) -> dict[str, Tensor]:
         return dict(vars(self.head))

@@ -7,9 +7,11 @@ from itertools import islice
 import torch
 from torch import Tensor
 
-from episodes.text.sentences import Span
-from metal.encoders.batch import Batch, Layout
+from episodes.text.sentences import Sentence, Span
+from metal.encoders.batch import Layout
 from metal.inference.decoding import Decoding
+from metal.network.extractor import Extractor, Found
+from metal.network.features import FeatureStore
 from metal.network.head import Head
 from metal.network.tagging import Adapted
 
@@ -26,20 +28,37 @@ class _Heads(Head):
         return torch.cat([head.mapped(own) for head, own in runs])
 
 
+def extract_each(
+    features: FeatureStore, tasks: Sequence[tuple[Extractor, Sequence[Sentence]]]
+) -> list[Found]:
+    """Flat tasks of entities that share a network and their thresholds go in one batch."""
+    predictors = [
+        one.predictor
+        for one, own in tasks
+        if isinstance(one.predictor, Adapted) and own
+        if not (one.decoding.overlaps or one.finds_events)
+    ]
+    kinds = {(id(one.predictor.network), *one.thresholds) for one, _ in tasks}
+    if not 1 < len(predictors) == len(tasks) or len(kinds) > 1:
+        return [one.extract(features, own) for one, own in tasks]
+    return _together(features, predictors, tasks)
+
+
 @torch.inference_mode()
-def tag_together(
-    batch: Batch, tasks: Sequence[tuple[Adapted, Decoding, Layout]]
-) -> list[list[tuple[Span, ...]]]:
-    """`batch` has the sentences of each task in turn. All are flat, with equally many types."""
-    (first, decoding, _), heads = tasks[0], [predictor.head for predictor, _, _ in tasks]
-    sizes = [sum(layout.lengths) for _, _, layout in tasks]
+def _together(
+    features: FeatureStore,
+    predictors: Sequence[Adapted],
+    tasks: Sequence[tuple[Extractor, Sequence[Sentence]]],
+) -> list[Found]:
+    first, heads, decoding = predictors[0], [one.head for one in predictors], tasks[0][0].decoding
+    batch = features.vectors.batch([one for _, own in tasks for one in own])
+    sizes = [sum(map(Sentence.length, own)) for _, own in tasks]
     task = Layout(tuple(sizes), batch.layout.device).sentence
     type_facts = torch.stack([one.type_facts for one in heads])[task]
     task_facts = torch.stack([one.task_facts for one in heads])[task]
     joined = _Heads(first.head.maps, type_facts, task_facts, heads, sizes)
-    found = iter(
-        Adapted(first.network, joined).decode(first.network.read(batch), batch.layout, decoding)
-    )
+    whole = Extractor(Adapted(first.network, joined), decoding)
+    found = iter(whole.decode(whole.scores(first.network.read(batch), batch.layout)))
 
     def renamed(spans: Sequence[Span], own: Decoding) -> tuple[Span, ...]:
         return tuple(
@@ -47,6 +66,5 @@ def tag_together(
         )
 
     return [
-        [renamed(spans, own) for spans in islice(found, len(layout.lengths))]
-        for _, own, layout in tasks
+        [renamed(spans, one.decoding) for spans in islice(found, len(own))] for one, own in tasks
     ]

@@ -18,9 +18,9 @@ def least_sure(config: Config, task: Round, pool: Pool, size: int) -> set[int]:
     """Places in `pool`. The student learns from `task.pool`, which is a sample of it."""
     predictor, vectors = task.leader, task.features.vectors
     if can_teach(vectors):
-        examples = (task.support.decoding, task.pool, task.labelled, task.seed, _EPOCHS)
-        student = distil(config, task.features, predictor, *examples)
-        predictor, vectors = student.predictor, student.vectors
+        examples = (task.pool, task.labelled, task.seed, _EPOCHS)
+        student = distil(config, task.features, task.extractor, *examples)
+        predictor, vectors = student.extractor.predictor, student.vectors
 
     def uncertainties() -> Iterator[float]:
         sentences = (one.sentence for one in pool.entries())

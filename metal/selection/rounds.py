@@ -13,6 +13,7 @@ from torch import Tensor
 from episodes.text.sentences import Sentence, Span
 from metal.learners import Learner
 from metal.learners.completion import completed_support
+from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.predictor import Predictor
 from metal.network.support import HEAD_WORDS, Support
@@ -43,6 +44,10 @@ class Round:
     def leader(self) -> Predictor:
         return self.learner.adapt(self.support)
 
+    @property
+    def extractor(self) -> Extractor:
+        return Extractor(self.leader, self.support.decoding)
+
     @cached_property
     def committee(self) -> list[Predictor]:
         """Each member has its own weights on the support and its own dropout mask."""
@@ -71,7 +76,7 @@ class Round:
         return other
 
     def tag(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:
-        return self.features.tag(self.leader, sentences, self.support.decoding)
+        return self.extractor.extract(self.features, sentences)
 
     def _members(self, dropout: float) -> list[Predictor]:
         """The weights are a Bayesian bootstrap (Rubin 1981)."""

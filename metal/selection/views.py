@@ -49,7 +49,8 @@ class View:
     @cached_property
     def spans(self) -> list[tuple[Span, ...]]:
         """What the model finds in each sentence."""
-        return self.task.leader.decode(self._words, self.layout, self.task.support.decoding)
+        extractor = self.task.extractor
+        return extractor.decode(extractor.scores(self._words, self.layout))
 
     @cached_property
     def chain(self) -> Chain:

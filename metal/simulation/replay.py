@@ -124,7 +124,10 @@ def _rounds(
 
 def _f1(state: Round, test: Sequence[Sentence], tuned: bool) -> float:
     predictor = state.learner.learn(state.support) if tuned else state.leader
-    scores, found = Scores(), state.features.tag(predictor, test, state.support.decoding)
+    scores, found = (
+        Scores(),
+        replace(state.extractor, predictor=predictor).extract(state.features, test),
+    )
     scores.add_sentences((one.keeping(state.types) for one in test), found)
     return scores.f1
 

@@ -17,12 +17,13 @@ from episodes.text.events import focused
 from episodes.text.sentences import Episode, Sentence, Span
 from metal.config import Config, EventsConfig
 from metal.encoders.vectors import WordVectors
-from metal.events.extractor import Mention, with_candidates
-from metal.events.learner import ANY_ROLE, EventLearner
-from metal.events.matcher import Likeness
-from metal.events.structures import Structures, texts_of
 from metal.learners import Learner
+from metal.learners.events import ANY_ROLE, EventLearner
 from metal.model import Model
+from metal.network.events import Mention, with_candidates
+from metal.network.extractor import Extractor
+from metal.network.matcher import Likeness
+from metal.network.structures import Structures, texts_of
 from metal.network.support import Support, name_sentence
 from metal.runtime.batching import by_words
 from metal.training.corpora import Corpus
@@ -109,10 +110,9 @@ class Arguments(_OfEvents):
                 queries = min(_DEV_QUERIES, max(len(own) - size, 1))
                 episode = _episode(own, roles[name], size, queries, Random(seed))
                 support = Support.of(episode.support, episode.described, model.vectors)
-                predictor = _events(model).arguments.adapt(support)
-                scores.add_sentences(
-                    episode.query, model.features().tag(predictor, episode.query, support.decoding)
-                )
+                roles_of = Extractor(_events(model).arguments.adapt(support), support.decoding)
+                found = roles_of.extract(model.features(), episode.query)
+                scores.add_sentences(episode.query, found)
         return scores
 
 
@@ -160,7 +160,7 @@ class Matching(_OfEvents):
             groups = (*self.mentions.values(), *self.dev_mentions.values())
             everything = [one for own in groups for one in own]
             with torch.no_grad():
-                found = with_candidates(everything, events.finder(vectors), vectors, {})
+                found = with_candidates(everything, events.finder(vectors), model.features())
             self._candidates = dict(zip(everything, found, strict=True))
         matcher, names = events.matcher, sorted(ontology)
         types = matcher.place(Structures.of_types(ontology, vectors), True)

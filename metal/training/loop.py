@@ -12,7 +12,6 @@ from torch import nn
 
 from episodes.errors import InputError
 from episodes.files import StrPath
-from episodes.text.sentences import count_types
 from metal.config import Config, TrainConfig, WandbConfig
 from metal.config.recipes import load_config
 from metal.encoders.loading import pin_revision
@@ -21,6 +20,7 @@ from metal.inference.decoding import Decoding
 from metal.learners import fresh_learner
 from metal.learners.inner_loop import learn2learn_modules
 from metal.model import Model
+from metal.network.extractor import Extractor
 from metal.runtime.plugins import imported
 from metal.storage import folders
 from metal.storage.history import History, SeenCorpus
@@ -145,12 +145,11 @@ def _finished(
         learner.network.top.round_updates()
     # In bfloat16 a text's tags would depend on its batch, so only training may use it.
     vectors = WordVectors(config.words, model.vectors.device, precision(), model.vectors.tensors())
+    trained = Model(config, history, vectors, learner, model.events)
     if config.learner.name != "supervised":
-        return Model(config, history, vectors, learner, model.events)
-    mentions = dict(sorted(count_types(stage.sentences).items()))
-    decoding = Decoding.of(mentions, stage.sentences)
-    config = config.fitting(stage.sentences)
-    return Tagger(config, history, vectors, learner.restore({}), mentions, decoding)
+        return trained
+    extractor = Extractor(learner.restore({}), Decoding.of(stage.types, stage.sentences))
+    return trained.tagger(extractor, stage.types, stage.sentences)
 
 
 def _optimiser(weights: nn.Module, config: TrainConfig) -> torch.optim.Optimizer:

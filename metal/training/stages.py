@@ -19,6 +19,7 @@ from metal.inference.decoding import Decoding
 from metal.learners import Learner
 from metal.learners.prototypical import Prototypical
 from metal.model import Model, everything_in
+from metal.network.extractor import Extractor
 from metal.network.labels import Labels
 from metal.network.predictor import Predictor
 from metal.network.support import Support
@@ -134,11 +135,8 @@ class WholeCorpus(TrainingStage):
         return loss, sum(map(Sentence.length, batch))
 
     def evaluate(self, model: Model) -> Scores:
-        decoding = Decoding.of(self.types, self.sentences)
-        scores, found = (
-            Scores(),
-            model.features().tag(model.learner.restore({}), self._dev, decoding),
-        )
+        extractor = Extractor(model.learner.restore({}), Decoding.of(self.types, self.sentences))
+        scores, found = Scores(), extractor.extract(model.features(), self._dev)
         for sentence, spans in zip(self._dev, found, strict=True):
             scores.add_sentences([sentence], [spans])
         return scores

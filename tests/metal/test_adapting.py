@@ -61,7 +61,7 @@ def test_adapt_prints_its_estimate_and_the_types_in_need(cli, train, demo):
 @pytest.mark.parametrize("part", ["characters", "decoder", "ridge", "names"])
 def test_an_ablated_part_has_no_say(train, demo, part):
     model = metal.load(train("train.steps=8", f"network.without={part}"))
-    adapted = model.adapt(demo.pool[:12], demo.types).adapted
+    adapted = model.adapt(demo.pool[:12], demo.types).extractor.predictor
     names, ridge = adapted.head.maps[:, 4:7], adapted.head.maps[:, 7:]
     voices = {
         "characters": adapted.network.from_characters.weight,
@@ -78,7 +78,7 @@ def test_a_pool_is_learned_from_only_with_enough_labels_and_never_by_its_own(
     monkeypatch.setattr("metal.selection.self_training._FEWEST_MENTIONS", 30)
 
     def head(labelled, pool):
-        return model.adapt(labelled, demo.types, pool=pool).adapted.head.maps
+        return model.adapt(labelled, demo.types, pool=pool).extractor.predictor.head.maps
 
     wrong = [record.with_spans([Span(1, 5, "dose")]) for record in demo.test]
     assert torch.equal(head(demo.pool, demo.test), head(demo.pool, wrong))

@@ -85,7 +85,8 @@ def test_meta_sgd_learns_its_rates(meta_loss):
 def test_only_the_chosen_parts_adapt_and_the_head_starts_from_prototypes(train, demo):
     model = metal.load(train("learner.name=maml", "learner.steps=2", "learner.warm_up=0.9"))
     stepped, start = (
-        one.adapt(demo.pool[:9], demo.types).adapted for one in (model, model.with_inner_steps(0))
+        one.adapt(demo.pool[:9], demo.types).extractor.predictor
+        for one in (model, model.with_inner_steps(0))
     )
     before = start.network.state_dict()
     after = stepped.network.state_dict()

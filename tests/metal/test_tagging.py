@@ -119,4 +119,7 @@ def test_a_sentence_corrected_later_replaces_its_labels_within_a_document(model,
 def test_threads_that_adapt_at_once_get_what_each_would_alone(model, tagger, demo):
     with ThreadPoolExecutor(3) as threads:
         taggers = list(threads.map(lambda _: model.adapt(demo.pool[:16], demo.types), range(6)))
-    assert all(torch.equal(one.adapted.head.maps, tagger.adapted.head.maps) for one in taggers)
+    assert all(
+        torch.equal(one.extractor.predictor.head.maps, tagger.extractor.predictor.head.maps)
+        for one in taggers
+    )

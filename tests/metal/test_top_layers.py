@@ -65,7 +65,7 @@ def test_a_model_keeps_only_its_updates_and_tuning_leaves_them_alone(folder, dem
     drafted, tagger = drafts.tag(demo.test[:9]), model.adapt(demo.pool[:8])
     assert trained.any()
     assert torch.equal(trained, stored["learner.network.top.up.0"].float())
-    assert not torch.equal(tagger.adapted.network.top.up[0], trained)
+    assert not torch.equal(tagger.extractor.predictor.network.top.up[0], trained)
     tagger.save(tmp_path)
     assert metal.load(tmp_path).tag(demo.test[:9]) == tagger.tag(demo.test[:9])
     assert drafts.tag(demo.test[:9]) == drafted

@@ -155,7 +155,7 @@ def test_labels_of_the_other_kind_are_not_imported(tmp_path, demo, new_events, o
 
 
 def test_overlaps_within_one_label_do_not_double_its_scores(bundled, new_events):
-    triggers = bundled.adapt(new_events[:2]).events.triggers
+    triggers = bundled.adapt(new_events[:2]).extractor
     name = triggers.decoding.types[0]
     as_released = replace(triggers.decoding, overlaps=frozenset([(name, name, "same")]))
     scores = SpanScores(1, np.array([[0, 0, 1]]), np.array([[0.375, 0]]))

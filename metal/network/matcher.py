@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metal.config import EventsConfig
-from metal.events.structures import Relation, Structures
 from metal.network.context import ContextEncoder
 from metal.network.layers import dropout
+from metal.network.structures import Relation, Structures
 
 _MARGIN, _DROPOUT, _FILTERS, _GAIN = 0.3, 0.4, 128, 4
 _NEVER = -1e4

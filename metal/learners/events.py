@@ -10,17 +10,14 @@ from episodes.errors import InputError
 from episodes.formats.event_rows import UNKNOWN
 from episodes.matching import match_types
 from episodes.ontology import Ontology
-from episodes.scoring.events import EventScores
 from episodes.text.events import arguments_of
-from episodes.text.sentences import Episode, Event, Sentence, count_types
+from episodes.text.sentences import Sentence, count_types
 from metal.config import Config, EventsConfig
 from metal.encoders.vectors import WordVectors
-from metal.events.extractor import Extractor
-from metal.events.labelling import Labelling
-from metal.events.matcher import Matcher
-from metal.inference.decoding import Decoding
 from metal.learners import Learner, new_learner
-from metal.network.predictor import Predictor
+from metal.network.events import EventExtractor
+from metal.network.extractor import Extractor
+from metal.network.matcher import Matcher
 from metal.network.support import Support
 
 ANY_ROLE = {"participant": ""}
@@ -39,42 +36,29 @@ class EventLearner(nn.Module):
 
     def adapt(
         self,
-        triggers: Predictor,
+        triggers: Extractor,
         ontology: Ontology,
         sentences: Sequence[Sentence],
         vectors: WordVectors,
         tuned: bool = True,
-    ) -> Extractor:
+    ) -> EventExtractor:
         """`triggers` has learned from these sentences already."""
         learn, roles = self.arguments.learn if tuned else self.arguments.adapt, {}
+        ontology, sentences = match_types(sentences, ontology)
         for name, described in ontology.roles.items():
             if UNKNOWN in (name, *described):
                 raise InputError("each labelled event needs a type, and each argument a role")
             if described:
                 # Where only triggers were labelled, the roles go by their names.
                 examples = arguments_of(sentences, name)
-                examples = examples if count_types(examples) else []
-                predictor = learn(Support.of(examples, described, vectors))
-                roles[name] = _labelling(predictor, described, examples)
-        labelling = _labelling(triggers, ontology, sentences)
-        return Extractor(
-            self.config, ontology, labelling, roles, self.finder(vectors), self.matcher, vectors
-        )
+                support = Support.of(examples if count_types(examples) else [], described, vectors)
+                roles[name] = Extractor(learn(support), support.decoding)
+        links = (self.config, ontology, roles, self.finder(vectors), self.matcher, vectors)
+        return EventExtractor(triggers.predictor, triggers.decoding, *links)
 
-    def predict(
-        self,
-        episode: Episode,
-        triggers: Predictor,
-        vectors: WordVectors,
-        tuned: bool,
-        tally: EventScores | None,
-    ) -> list[tuple[Event, ...]]:
-        ontology, examples = match_types(episode.support, Ontology.of(episode))
-        extractor, query = self.adapt(triggers, ontology, examples, vectors, tuned), episode.query
-        return extractor.scored(query, tally) if tally else extractor.extract(query)
-
-    def finder(self, vectors: WordVectors) -> Labelling:
-        return _labelling(self.arguments.adapt(Support.of((), ANY_ROLE, vectors)), ANY_ROLE, ())
+    def finder(self, vectors: WordVectors) -> Extractor:
+        support = Support.of((), ANY_ROLE, vectors)
+        return Extractor(self.arguments.adapt(support), support.decoding)
 
     @classmethod
     def restore(
@@ -85,9 +69,3 @@ class EventLearner(nn.Module):
         learner = cls(config, config.events, width)
         learner.load_state_dict(tensors)
         return learner.to(device).eval()
-
-
-def _labelling(
-    predictor: Predictor, names: dict[str, str], examples: Sequence[Sentence]
-) -> Labelling:
-    return Labelling(predictor, Decoding.of(names, examples), sorted(count_types(examples)))

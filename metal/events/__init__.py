@@ -1,1 +1,0 @@
-"""What is particular to events: arguments, and matching mentions to an ontology."""

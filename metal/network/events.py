@@ -1,0 +1,198 @@
+"""Events as spans with links: an extractor of triggers, each of which gets its arguments.
+
+Extractors propose the spans. The matcher has a say in the types and roles that had no example.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from heapq import nlargest
+from operator import itemgetter
+from typing import ClassVar, Self
+
+import numpy as np
+
+from episodes.ontology import Ontology
+from episodes.text.events import Given, focused, merged
+from episodes.text.graphs import with_links
+from episodes.text.sentences import Event, Sentence, Span
+from metal.config import EventsConfig
+from metal.encoders.batch import Layout
+from metal.encoders.vectors import WordVectors
+from metal.inference.scores import SpanScores
+from metal.inference.streaming import Part
+from metal.network.context import EncodedText
+from metal.network.extractor import Extractor, Found
+from metal.network.features import FeatureStore
+from metal.network.matcher import Matcher, Placed
+from metal.network.spans import as_span_scores, span_means
+from metal.network.structures import Structures
+from metal.runtime.batching import WORDS_PER_BATCH, by_words
+
+RANKED = 5
+_FLOOR = 0.05  # the matcher can lift a span from here
+
+Mention = tuple[Sentence, Event]
+
+
+@dataclass(frozen=True)
+class EventExtractor(Extractor):
+    """Its own predictor and decoding are those of the triggers."""
+
+    config: EventsConfig
+    ontology: Ontology
+    roles: Mapping[str, Extractor]
+    """For each type, the extractor of its arguments."""
+    finder: Extractor
+    """That of the arguments of a trigger whose type is not known."""
+    matcher: Matcher
+    vectors: WordVectors
+    given: Given = Given.NOTHING
+    finds_events: ClassVar = True
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        return np.maximum(super().thresholds, self.config.unshown_threshold * self.decoding.unshown)
+
+    def starting_from(self, given: Given) -> Self:
+        return self if given is self.given else replace(self, given=given)
+
+    def sentences_in(self, parts: Sequence[Part]) -> list[Sentence]:
+        return list(with_links(parts))
+
+    def scores(self, words: EncodedText, layout: Layout, floor: float = 1) -> SpanScores:
+        return super().scores(words, layout, min(floor, _FLOOR))
+
+    def spans(
+        self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
+    ) -> Found:
+        chosen = self.decode(self._matched(scores.likelier_than(_FLOOR), features, sentences))
+        events = [[Event(s.start, s.end, s.label, s.score) for s in own] for own in chosen]
+        return self._with_arguments(events, features, sentences)
+
+    def _in_batch(self, features: FeatureStore, sentences: Sequence[Sentence]) -> Found:
+        sentences = list(map(self.given.of, sentences))
+        with features.holding(sentences):
+            if self.given is Given.NOTHING:
+                return super()._in_batch(features, sentences)
+            events = [one.events for one in sentences]
+            if self.given is Given.TRIGGERS:
+                scores = _label_scores(self, features, sentences)
+                events = _ranked(self._matched(scores, features, sentences), self.decoding.types)
+            return self._with_arguments(events, features, sentences)
+
+    def _matched(
+        self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
+    ) -> SpanScores:
+        """Return the triggers' scores, with the matcher's say in them."""
+        if not (len(scores.places) and (unshown := self.decoding.unshown).any()):
+            return scores
+        mentions = [(sentences[row], Event(s.start, s.end, "")) for row, s in scores.candidates()]
+        placed = self._place(with_candidates(mentions, self.finder, features))
+        logits = self.matcher.types(placed, self._types).logits
+        # Most of real text holds no listed event, where most of a training step does.
+        logits[:, -1] += self.config.null_bias
+        is_given = self.given is Given.TRIGGERS
+        matched = logits[:, :-1].softmax(1) if is_given else logits.softmax(1)[:, :-1]
+        # By names alone, the tagger is better at finding triggers than at telling them apart.
+        own = scores.probabilities
+        pooled = np.where(unshown, (own @ unshown).clip(max=1)[:, None], own)
+        return self._blended(
+            replace(scores, probabilities=pooled), matched.numpy(force=True), unshown
+        )
+
+    def _with_arguments(
+        self,
+        events: Sequence[Sequence[Event]],
+        features: FeatureStore,
+        sentences: Sequence[Sentence],
+    ) -> Found:
+        found: list[list[Event]] = [[] for _ in sentences]
+        for name in {event.label for own in events for event in own}:
+            own = [(row, e) for row, some in enumerate(events) for e in some if e.label == name]
+            for part in by_words(own, lambda one: sentences[one[0]].length(), WORDS_PER_BATCH):
+                arguments = self._arguments(name, [(sentences[r], e) for r, e in part], features)
+                for (row, event), spans in zip(part, arguments, strict=True):
+                    found[row].append(replace(event, arguments=tuple(spans)))
+        return list(map(merged, found))
+
+    def _arguments(
+        self, name: str, mentions: Sequence[Mention], features: FeatureStore
+    ) -> Sequence[Sequence[Span]]:
+        if (roles := self.roles.get(name)) is None:
+            return [[] for _ in mentions]
+        sentences, is_given = [focused(*one) for one in mentions], self.given is Given.ARGUMENTS
+        scores = (
+            _label_scores(roles, features, sentences)
+            if is_given
+            else roles.scores(*roles.read(features, sentences), _FLOOR).likelier_than(_FLOOR)
+        )
+        if len(scores.places) and (unshown := roles.decoding.unshown).any():
+            # The matcher tells roles apart, and has no view on whether a span is an argument.
+            paths = [_path(span, mentions[row]) for row, span in scores.candidates()]
+            owners, number = self._types.structures.owners, self.decoding.types.index(name)
+            chosen = owners.new_full((len(paths),), number)
+            logits = self.matcher.roles(self._place(paths), self._types, chosen).logits
+            whole = scores.probabilities.sum(1, keepdims=True).clip(max=1)
+            matched = logits[:, owners == number].softmax(1).numpy(force=True) * whole
+            scores = self._blended(scores, matched, unshown)
+        if not is_given:
+            return roles.decode(scores)
+        ranked = _ranked(scores, roles.decoding.types)
+        return [[Span(e.start, e.end, e.label, e.score) for e in own] for own in ranked]
+
+    def _blended(self, scores: SpanScores, matched: np.ndarray, unshown: np.ndarray) -> SpanScores:
+        """Return a geometric mean, in which the matcher speaks only for labels with no example."""
+        weights = self.config.matcher_weight * unshown
+        blended = scores.probabilities ** (1 - weights) * matched**weights
+        return replace(scores, probabilities=blended)
+
+    @cached_property
+    def _types(self) -> Placed:
+        return self.matcher.place(Structures.of_types(self.ontology, self.vectors), True)
+
+    def _place(self, mentions: Sequence[Mention]) -> Placed:
+        return self.matcher.place(Structures.of_mentions(mentions, self.vectors), False)
+
+
+def with_candidates(
+    mentions: Sequence[Mention], finder: Extractor, features: FeatureStore
+) -> list[Mention]:
+    """Return each trigger with what may be its arguments: a graph's, or else the finder's."""
+    found = finder.extract(features, [focused(*one) for one in mentions])
+    return [
+        (sentence, replace(event, arguments=_linked(sentence, event, spans)))
+        for (sentence, event), spans in zip(mentions, found, strict=True)
+    ]
+
+
+def _linked(sentence: Sentence, event: Event, default: tuple[Span, ...] = ()) -> tuple[Span, ...]:
+    return next((one.arguments for one in sentence.links if one.start == event.start), default)
+
+
+def _path(span: Span, mention: Mention) -> Mention:
+    """Return the trigger with this one argument, labelled with its relation in a graph, if any."""
+    relation = next((one.label for one in _linked(*mention) if one.overlaps(span)), "")
+    return mention[0], replace(mention[1], arguments=(replace(span, label=relation),))
+
+
+def _label_scores(
+    extractor: Extractor, features: FeatureStore, sentences: Sequence[Sentence]
+) -> SpanScores:
+    """Return the share of each label in the spans that the sentences come with."""
+    words, layout = extractor.read(features, sentences)
+    rows = [(row, s.start, s.end) for row, one in enumerate(sentences) for s in one.spans]
+    places = layout.starts.new_tensor(rows).view(-1, 3)
+    starts, ends = (places[:, 1:] + layout.starts[places[:, :1]]).T
+    shares = span_means(extractor.predictor.type_logits(words, layout), starts, ends).softmax(1)
+    return as_span_scores(starts, ends, shares, layout)
+
+
+def _ranked(scores: SpanScores, names: Sequence[str]) -> list[list[Event]]:
+    """Return each candidate with its likeliest label, and a ranking of the labels."""
+    shares = scores.probabilities / scores.probabilities.sum(1, keepdims=True).clip(min=1e-30)
+    events: list[list[Event]] = [[] for _ in range(scores.windows)]
+    for (row, span), own in zip(scores.candidates(), shares.tolist(), strict=True):
+        ranking = tuple(nlargest(RANKED, zip(names, own, strict=True), key=itemgetter(1)))
+        events[row].append(Event(span.start, span.end, *ranking[0], ranking=ranking))
+    return events
