@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from random import Random
 
-from common import data
+from common import data, with_mean
 
 import metal
 from episodes import Record, Records
@@ -36,3 +36,12 @@ def domain(name: str, split: str) -> Domain:
 
 def size_name(words: int) -> str:
     return {0: "descriptions alone", WHOLE_POOL: "whole pool"}.get(words, f"{words:,} words")
+
+
+def f1s(model: metal.Model, split: str, words: int, seed: int, tuned: bool = True) -> list[float]:
+    """Return each domain's F1, and their mean."""
+    tasks = (domain(name, split) for name in DOMAINS)
+    return with_mean(
+        model.adapt(task.support(words, seed), task.types, tuned=tuned).evaluate(task.held).f1
+        for task in tasks
+    )

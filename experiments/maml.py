@@ -1,40 +1,53 @@
-"""Across domains: models that know Few-NERD's training types alone, on SNIPS and CrossNER."""
+"""Meta-learned steps against plain ones, all from `en-small`, on the field suite at 1,000 words."""
 
-from random import Random
+import argparse
+from collections.abc import Callable
 
-from common import data, header, row, sentences, trained, with_mean
-from crossner import DOMAINS
-from methods import SHORT
+from common import header, over_seeds, row, trained
+from field_suite import DOMAINS, f1s
 
 import metal
-from episodes import Episode
-from episodes.text.sentences import count_types
+from metal.learners.prototypical import Prototypical
 
-EPISODES_PER_DOMAIN, SUPPORT, QUERY = 3, 25, 150
+WORDS = 1000
+META_SGD = (
+    "learner={name: maml, engine: learn2learn-meta-sgd, steps: 5, adapt: [encoder, decoder, head]}",
+    "train.steps=40",
+)
 
 
-def crossner_episodes(domain: str) -> list[Episode]:
-    pool, test = (sentences(f"crossner/{domain}/{split}.txt") for split in ("train", "test"))
-    types, random = tuple(sorted(count_types(pool))), Random(0)
-    return [
-        Episode(types, tuple(random.sample(pool, SUPPORT)), tuple(random.sample(test, QUERY)))
-        for _ in range(EPISODES_PER_DOMAIN)
-    ]
+def with_tuning(model: metal.Model, steps: int, rate: float) -> metal.Model:
+    if isinstance(learner := model.learner, Prototypical):
+        settings = {"steps": steps, "least_steps": steps, "rate": rate, "encoder_rate": rate}
+        learner.tuning = learner.tuning.model_copy(update=settings)
+    return model
+
+
+def plain(steps: int, rate: float) -> Callable[[], metal.Model]:
+    return lambda: with_tuning(metal.Model.load("en-small"), steps, rate)
+
+
+METHODS: dict[str, Callable[[], metal.Model]] = {
+    "closed form": plain(0, 0.001),
+    "5 plain steps": plain(5, 0.001),
+    "5 plain steps, twice the rate": plain(5, 0.002),
+    "25 plain steps": plain(25, 0.0006),
+    "meta-tuning, closed form": lambda: with_tuning(trained("meta-tuning"), 0, 0.001),
+    "meta-tuning, 5 steps": lambda: trained("meta-tuning"),
+    "Meta-SGD, closed form": lambda: trained("meta-tuning", *META_SGD).with_inner_steps(0),
+    "Meta-SGD, 5 steps": lambda: trained("meta-tuning", *META_SGD),
+}
 
 
 def main() -> None:
-    snips = [metal.read_episodes(path) for path in sorted(data("snips/5-shot").glob("fold*"))]
-    tasks = {
-        "SNIPS, 5-shot": [one for domain in snips for one in domain[:EPISODES_PER_DOMAIN]],
-        f"CrossNER, {SUPPORT} sentences": [e for one in DOMAINS for e in crossner_episodes(one)],
-    }
-    closed, maml = (trained(recipe, *SHORT) for recipe in ("few-nerd", "few-nerd-maml"))
-    models = {"prototypical": closed}
-    models |= {f"MAML, {steps} steps": maml.with_inner_steps(steps) for steps in (0, 3, 15)}
-    header("", *tasks, "mean")
-    for name, model in models.items():
-        scores = (model.evaluate(episodes).scores.episode_mean_f1 for episodes in tasks.values())
-        row(name, *with_mean(scores))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("methods", nargs="*", default=list(METHODS), help="; ".join(METHODS))
+    parser.add_argument("--seeds", type=int, default=3)
+    given = parser.parse_args()
+    header("", *DOMAINS, "mean")
+    for name in given.methods:
+        model = METHODS[name]()
+        row(name, *over_seeds(f1s(model, "dev", WORDS, seed) for seed in range(given.seeds)))
 
 
 if __name__ == "__main__":

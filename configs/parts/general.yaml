@@ -1,6 +1,6 @@
 # How the bundled models train: on tasks as varied as their users'.
 network:
-  threshold: 0.35
+  threshold: 0.3
   names_threshold: 0.1
   character_width: 96
   dropout: 0.15

@@ -191,7 +191,8 @@ class Workers:
             recent = _latest_and_sample(sentences)
             task = Round(learner, self._features, described, recent, (), seed, _MEMBER_WORDS)
             taken = (key for one in snapshot.answers.values() for key in one.sentences)
-            spans = Extractor(task.leader, Decoding.of(described, sentences))
+            decoding = Decoding.of(described, sentences)
+            spans = Extractor(task.leader, decoding) if decoding.shown else task.extractor
             extractor = self.model.extractor(spans, described, recent, tuned=False)
             self.adapted = Adaptation(snapshot, sentences, task, extractor, frozenset(taken))
         return self.adapted

@@ -21,6 +21,7 @@ from metal.config.section import Section, Several, Share
 LEARNERS = (
     "prototypical",
     "maml",
+    "meta-tuning",
     "word-prototypes",
     "nnshot",
     "structshot",

@@ -1,7 +1,7 @@
 """From scored spans to the spans that are reported."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any, Self
 
@@ -21,6 +21,8 @@ class Decoding:
     """Two labels, and how their spans lie: "same", "holds", "within" or "crosses"."""
     shown: frozenset[str] = frozenset()
     """The types that have an example."""
+    weights: tuple[float, ...] = ()
+    """If there are any, they decide between the types that fit one span."""
 
     @classmethod
     def of(cls, types: Iterable[str], examples: Sequence[Sentence] = ()) -> Self:
@@ -31,10 +33,16 @@ class Decoding:
     @classmethod
     def restore(cls, types: Iterable[str], facts: Mapping[str, Any]) -> Self:
         overlaps = frozenset(map(tuple, facts["overlaps"]))
-        return cls(tuple(sorted(types)), overlaps, frozenset(facts["shown"]))
+        return cls(
+            tuple(sorted(types)), overlaps, frozenset(facts["shown"]), tuple(facts["weights"])
+        )
 
     def facts(self) -> dict[str, Any]:
-        return {"overlaps": sorted(self.overlaps), "shown": sorted(self.shown)}
+        return {
+            "overlaps": sorted(self.overlaps),
+            "shown": sorted(self.shown),
+            "weights": self.weights,
+        }
 
     @property
     def unshown(self) -> np.ndarray:
@@ -43,6 +51,12 @@ class Decoding:
 
     def decode(self, scores: SpanScores, bars: float | np.ndarray) -> list[tuple[Span, ...]]:
         """Return each window's spans above their type's bar."""
+        if self.weights:
+            own = scores.probabilities
+            weighed = own * self.weights
+            # A span stays as likely as it was, whichever type it gets.
+            scale = own.max(1) / weighed.max(1).clip(min=1e-30)
+            scores = replace(scores, probabilities=weighed * scale[:, None])
         return list(map(self.compatible, scores.above(bars, self.types)))
 
     def compatible(self, by_priority: Sequence[Span]) -> tuple[Span, ...]:

@@ -10,6 +10,7 @@ from metal.config import Config
 from metal.encoders.vectors import WordVectors
 from metal.learners.base import Learner
 from metal.learners.maml import MAML
+from metal.learners.meta_tuning import MetaTuning
 from metal.learners.nearest import Nearest
 from metal.learners.prototypical import Prototypical
 from metal.learners.supervised import Supervised
@@ -21,6 +22,7 @@ _SENTENCES_TO_STANDARDISE = 1000
 _LEARNERS: dict[str, type[Learner]] = {
     "prototypical": Prototypical,
     "maml": MAML,
+    "meta-tuning": MetaTuning,
     "word-prototypes": Nearest,
     "nnshot": Nearest,
     "structshot": Nearest,

@@ -13,6 +13,7 @@ import torch
 from episodes.text.sentences import Sentence, Span, in_order
 from metal.encoders.vectors import WordVectors
 from metal.learners.base import Learner
+from metal.learners.breadth import type_weights
 from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import Support
@@ -25,7 +26,10 @@ def completed_support(
     vectors: WordVectors,
     guessed: Sequence[Sentence] = (),
 ) -> Support:
-    """Return the support, with each type guessed from the sentences that were checked for it."""
+    """Return the support, with each type guessed from the sentences that were checked for it.
+
+    With no mention at all, a model that has learned from names alone also weighs the types.
+    """
     by_rows: dict[tuple[int, ...], set[str]] = defaultdict(set)
     for name in sorted(types.keys() & set().union(*(one.unchecked for one in sentences))):
         by_rows[tuple(at for at, one in enumerate(sentences) if name in one.unchecked)].add(name)
@@ -43,7 +47,11 @@ def completed_support(
     completed = [
         _with(one, guesses[at]) if at in guesses else one for at, one in enumerate(sentences)
     ]
-    return Support.of(completed, types, vectors, guessed)
+    support = Support.of(completed, types, vectors, guessed)
+    if support.mentions or len(types) < 2 or not learner.network.config.names_threshold:
+        return support
+    weights = type_weights(learner, support.types, vectors)
+    return replace(support, decoding=replace(support.decoding, weights=weights))
 
 
 def _with(sentence: Sentence, guesses: list[Span]) -> Sentence:

@@ -27,13 +27,13 @@ class Prototypical(Learner):
         return Adapted(self.network, support.within(HEAD_WORDS).fit(self.network, mask))
 
     def learn(self, support: Support) -> Adapted:
-        if self._tunes(support):
-            return tuned(self.network, support, self.tuning)
+        if self.tunes(support):
+            return tuned(self.network, support, self.tuning, self.rate_scales())[0]
         return self.adapt(support)
 
     def learn_each(self, supports: Sequence[Support], tuned: bool) -> list[Predictor]:
         """Small supports are read together, which is quicker."""
-        is_large = any(one.size > HEAD_WORDS or (tuned and self._tunes(one)) for one in supports)
+        is_large = any(one.size > HEAD_WORDS or (tuned and self.tunes(one)) for one in supports)
         if is_large or self.config.name == "maml":
             return super().learn_each(supports, tuned)
         words = self.network.read(Support.together(supports))
@@ -41,8 +41,11 @@ class Prototypical(Learner):
         heads = (one.fit(self.network, words=own) for one, own in zip(supports, parts, strict=True))
         return [Adapted(self.network, head) for head in heads]
 
-    def _tunes(self, support: Support) -> bool:
+    def tunes(self, support: Support) -> bool:
         return bool(self.tuning.steps) and len(support) > 1 and self.needs_tuning(support)
+
+    def rate_scales(self) -> dict[str, float]:
+        return {}
 
     def needs_tuning(self, support: Support) -> bool:
         return support.mentions >= self.tuning.least_mentions

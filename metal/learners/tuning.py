@@ -5,6 +5,7 @@ support is scored through a head that was fitted to the others.
 """
 
 import copy
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import cycle, groupby
 
@@ -19,11 +20,18 @@ from metal.network.support import HEAD_WORDS, Support
 from metal.network.tagging import Adapted, Network
 from metal.runtime.progress import progress_bar
 
+HEAD = "head"
 _FOLDS = 3
 _HEAD_RATE, _OVERLAP_RATE = 0.75, 5
 
 
-def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
+def tuned(
+    network: Network, support: Support, config: TuningConfig, scales: Mapping[str, float]
+) -> tuple[Adapted, Tensor]:
+    """Return the tuned predictor, and how far its head has moved.
+
+    `scales` multiply the rates of the parameters so named, and that of `HEAD`.
+    """
     folds = support.folds(_FOLDS)
     heads, whole = _heads(network, support, folds)
     network = copy.deepcopy(network)
@@ -43,16 +51,16 @@ def tuned(network: Network, support: Support, config: TuningConfig) -> Adapted:
 
     def rate(name: str) -> float:
         own = scorer_rate if ".spans." in name else config.rate
-        return config.encoder_rate if name.startswith("top.") else own
+        return scales.get(name, 1) * (config.encoder_rate if name.startswith("top.") else own)
 
-    groups = [{"params": [offset], "lr": config.rate * _HEAD_RATE}]
+    groups = [{"params": [offset], "lr": scales.get(HEAD, 1) * config.rate * _HEAD_RATE}]
     by_rate = groupby(network.named_parameters(), lambda named: rate(named[0]))
     groups += [{"params": [one for _, one in own], "lr": lr} for lr, own in by_rate]
     # With momentum, a few steps overshoot, and the same F1 takes four times as many.
     descend(network, groups, loss, step_count(support, config), momentum=0.0)
     if network.top:
         network.top.round_updates()
-    return Adapted(network, whole.shifted(offset.detach()))
+    return Adapted(network, whole.shifted(offset.detach())), offset.detach()
 
 
 def _heads(network: Network, support: Support, folds: list[list[int]]) -> tuple[list[Head], Head]:

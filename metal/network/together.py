@@ -36,7 +36,7 @@ def extract_each(
         one.predictor
         for one, own in tasks
         if isinstance(one.predictor, Adapted) and own
-        if not (one.decoding.overlaps or one.finds_events)
+        if not (one.decoding.overlaps or one.decoding.weights or one.finds_events)
     ]
     kinds = {(id(one.predictor.network), *one.thresholds) for one, _ in tasks}
     if not 1 < len(predictors) == len(tasks) or len(kinds) > 1:

@@ -21,6 +21,6 @@ def continuing(start: Model, config: Config) -> Config:
     inherited = start.config.model_dump(mode="json", exclude=_NOT_INHERITED)  # type: ignore[arg-type]
     config = load_config(merged(inherited, given))
     learners = {config.learner.name, start.config.learner.name}
-    if config.events or learners - {"prototypical", "maml"}:
-        raise InputError("train.start works for the prototypical and MAML learners, without events")
+    if config.events or learners - {"prototypical", "maml", "meta-tuning"}:
+        raise InputError("train.start works for prototypical, maml and meta-tuning, without events")
     return config

@@ -55,3 +55,15 @@ def test_the_default_is_the_bundled_en_whatever_lies_in_the_folder(cli, train):
     cli("adapt", "--types=city", "--model=en", "--out=named")
     encoders = [metal.load(name).config.words.encoder for name in ("default", "named")]
     assert encoders == ["intfloat/e5-base-v2", metal.load(train()).config.words.encoder]
+
+
+def test_from_names_alone_the_narrower_of_two_types_wins(tmp_path):
+    types = ["person", "researcher", "location", "country", "organisation", "university"]
+    metal.load("en-small").adapt(types=types).save(tmp_path)
+    tagger = metal.load(tmp_path)
+    weights = dict(zip(sorted(types), tagger.extractor.decoding.weights, strict=True))
+    for broad, narrow in zip(types[::2], types[1::2], strict=True):
+        assert weights[broad] < weights[narrow]
+    [record] = tagger.tag(["The physicist Marie Curie left Poland for the University of Paris."])
+    found = {one.text: one.label for one in record.spans}
+    assert (found["Marie Curie"], found["Poland"]) == ("researcher", "country")

@@ -10,6 +10,7 @@ import torch
 
 import metal
 from episodes import Sampler, Span, labelled_sentences
+from metal.learners.prototypical import Prototypical
 from metal.selection.measures import SCORES
 
 MAML = ("learner.name=maml", "learner.steps=2", "learner.warm_up=0.9")
@@ -23,6 +24,7 @@ KINDS = {
         "learner.adapt=[characters, context, decoder, metric, head]",
         "learner.engine=learn2learn-meta-sgd",
     ),
+    "meta-tuning": ("learner.name=meta-tuning", "learner.warm_up=0.95"),
     "word prototypes": ("learner.name=word-prototypes",),
     "structshot": ("learner.name=structshot",),
     "fine-tune": ("learner.name=fine-tune", "train.batch_words=100", "train.epochs=4"),
@@ -64,7 +66,7 @@ def assert_same(one, other, tolerance=2e-3):
 
 def test_it_learns_new_types_and_gains_from_examples(model, tagger, demo):
     names_alone = model.adapt(types=demo.types).evaluate(demo.test).f1
-    floor = 45 if model.config.learner.name in ("prototypical", "maml") else 25
+    floor = 45 if isinstance(model.learner, Prototypical) else 25
     assert tagger.evaluate(demo.test).f1 > max(names_alone + 10, floor)
 
 

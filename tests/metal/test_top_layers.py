@@ -85,7 +85,7 @@ def test_a_run_starts_from_a_model_and_remembers_its_data(folder, demo, tmp_path
     assert (second.config.network.width, second.config.network.threshold) == (48, 0.4)
     assert second.history.seen_types == first.history.seen_types | set(demo.types)
     assert second.config.train.start == folder.name
-    with pytest.raises(InputError, match="prototypical and MAML"):
+    with pytest.raises(InputError, match="works for prototypical"):
         metal.train(recipe, ["learner.name=nnshot"], out=tmp_path)
 
 
@@ -99,3 +99,29 @@ def test_only_a_name_that_glues_two_words_is_parted(below):
     parted = ["political party", "first name", "home_telephone number", *names[3:]]
     assert list(map(below.spaced_name, names)) == parted
     assert vectors().spaced_name(names[0]) == names[0]
+
+
+@pytest.mark.parametrize("learner", ["meta-tuning", "maml"])
+def test_the_rates_of_steps_on_the_top_layers_are_meta_learned(folder, demo, tmp_path, learner):
+    recipe = {
+        "train": {"start": str(folder), "steps": 2},
+        "learner": {"name": learner, "adapt": ["encoder", "head"], "steps": 1},
+        "data": {"train": str(demo.folder / "seen.jsonl")},
+        "episodes": {"ways": 3, "shots": 4, "missing": 0},
+        "wandb": {"mode": "disabled"},
+    }
+    engine = ["learner.engine=learn2learn-meta-sgd"] * (learner == "maml")
+    model = metal.train(recipe, engine, out=tmp_path)
+    rates = dict(zip(model.learner.names, model.learner.learned_rates, strict=False))
+    assert rates["top.up.0"].any()
+    assert model.learner.learned_rates[-1].any()  # that of the head
+
+
+def test_tuning_in_bfloat16_is_close_to_that_in_float32(folder, demo, monkeypatch):
+    model = metal.load(folder)
+    moves = []
+    for is_halved in (False, True):
+        monkeypatch.setattr("metal.learners.tuning.has_bfloat16", lambda _, is_so=is_halved: is_so)
+        tuned = model.adapt(demo.pool[:8]).extractor.predictor.network
+        moves.append((tuned.top.up[0] - model.learner.network.top.up[0]).flatten())
+    assert 0.8 < torch.cosine_similarity(*moves, 0) < 1

@@ -1151,7 +1151,7 @@ network:
   focus_width: 0
   dropout: 0.15
   word_dropout: 0.0
-  threshold: 0.35
+  threshold: 0.3
   names_threshold: 0.1
   rank: 64
 learner:
