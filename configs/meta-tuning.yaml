@@ -5,8 +5,6 @@ learner:
 tuning:
   least_steps: 5
   epochs: 0
-  rate: 0.001
-  encoder_rate: 0.001
 episodes:
   ways: [4, 6, 9, 12]
   sentences: [20, 30, 50]
@@ -22,10 +20,12 @@ train:
   head_learning_rate: 0.006
 data:
   train:
-    - path: geneva/train.jsonl
+    - &geneva
+      path: geneva/train.jsonl
       format: roles
       credit: GENEVA, labelled by Parekh et al. 2023 from FrameNet; CC BY 3.0.
       weight: 2
+    - {<<: *geneva, long_spans: true}  # for tasks with overlaps
     - &snips
       path: snips/5-shot/fold1_GetWeather.json.gz
       format: episodes

@@ -36,6 +36,11 @@ def run(recipe: str, *overrides: str) -> Path:
     return folder
 
 
+def after_general_corpora(recipe: str, *overrides: str) -> metal.Model:
+    """The benchmark's second stage, from the one model of the `held-out` recipe."""
+    return trained(f"{recipe}-general", f"train.start={run('held-out')}", *overrides)
+
+
 def trained(recipe: str, *overrides: str) -> metal.Model:
     return metal.Model.load(run(recipe, *overrides))
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from common import data, header, over_seeds, row, trained, with_mean
+from common import after_general_corpora, data, header, over_seeds, row, trained, with_mean
 
 import metal
 from episodes import Episode
@@ -17,10 +17,11 @@ def test_episodes() -> list[list[Episode]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
-    seeds, files, runs = range(parser.parse_args().seeds), test_episodes(), []
+    parser.add_argument("--general", action="store_true", help="start from general corpora")
+    given, files, runs = parser.parse_args(), test_episodes(), []
     header("", *SHAPES.values(), "mean", "calibration error")
-    for seed in seeds:
-        model = trained("few-nerd", f"seed={seed}")
+    for seed in range(given.seeds):
+        model = (after_general_corpora if given.general else trained)("few-nerd", f"seed={seed}")
         scores = [model.evaluate(episodes).scores for episodes in files]
         calibration = with_mean(one.calibration_error for one in scores)[-1]
         runs.append([*with_mean(one.f1 for one in scores), calibration])

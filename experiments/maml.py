@@ -16,23 +16,22 @@ META_SGD = (
 )
 
 
-def with_tuning(model: metal.Model, steps: int, rate: float) -> metal.Model:
+def with_tuning(model: metal.Model, steps: int) -> metal.Model:
     if isinstance(learner := model.learner, Prototypical):
-        settings = {"steps": steps, "least_steps": steps, "rate": rate, "encoder_rate": rate}
+        settings = {"steps": steps, "least_steps": steps}
         learner.tuning = learner.tuning.model_copy(update=settings)
     return model
 
 
-def plain(steps: int, rate: float) -> Callable[[], metal.Model]:
-    return lambda: with_tuning(metal.Model.load("en-small"), steps, rate)
+def plain(steps: int) -> Callable[[], metal.Model]:
+    return lambda: with_tuning(metal.Model.load("en-small"), steps)
 
 
 METHODS: dict[str, Callable[[], metal.Model]] = {
-    "closed form": plain(0, 0.001),
-    "5 plain steps": plain(5, 0.001),
-    "5 plain steps, twice the rate": plain(5, 0.002),
-    "25 plain steps": plain(25, 0.0006),
-    "meta-tuning, closed form": lambda: with_tuning(trained("meta-tuning"), 0, 0.001),
+    "closed form": plain(0),
+    "5 plain steps": plain(5),
+    "25 plain steps": plain(25),
+    "meta-tuning, closed form": lambda: with_tuning(trained("meta-tuning"), 0),
     "meta-tuning, 5 steps": lambda: trained("meta-tuning"),
     "Meta-SGD, closed form": lambda: trained("meta-tuning", *META_SGD).with_inner_steps(0),
     "Meta-SGD, 5 steps": lambda: trained("meta-tuning", *META_SGD),
