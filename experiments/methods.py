@@ -2,8 +2,9 @@
 
 import argparse
 
-from common import header, row, trained, with_mean
-from few_nerd import SHAPES, test_episodes
+from few_nerd import test_episodes
+
+import metal
 
 SHORT = ("train.steps=400", "data.dev=[]")
 METHODS = {
@@ -25,14 +26,9 @@ METHODS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=list(METHODS), help=", ".join(METHODS))
-    files = [episodes[: len(episodes) // 5] for episodes in test_episodes()]
-    header("", *SHAPES.values(), "mean")
-    for name in parser.parse_args().methods:
-        model = trained(*METHODS[name], *SHORT)
-        row(name, *with_mean(model.evaluate(episodes).f1 for episodes in files))
-        if model.config.learner.name == "maml":
-            model = model.with_inner_steps(0)
-            row("MAML, no steps", *with_mean(model.evaluate(episodes).f1 for episodes in files))
+    files = {title: own[: len(own) // 5] for title, own in test_episodes().items()}
+    methods = {name: (*METHODS[name], *SHORT) for name in parser.parse_args().methods}
+    print(metal.compare(methods, files).table())
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from metal.selection.views import View
     from metal.simulation.replay import simulate
     from metal.tagger import Tagger
+    from metal.training.comparing import compare
     from metal.training.loop import train
     from metal.training.reinforce import train_policy
 
@@ -44,6 +45,7 @@ __all__ = [
     "Tagger",
     "View",
     "WordPredictor",
+    "compare",
     "load",
     "load_config",
     "read",
@@ -67,6 +69,7 @@ _LAZY = {
     "Tagger": "tagger",
     "View": "selection.views",
     "WordPredictor": "network.word_predictor",
+    "compare": "training.comparing",
     "load": "model",
     "load_config": "config.recipes",
     "simulate": "simulation.replay",

@@ -6,7 +6,7 @@ A file's output appears whole or not at all, so Ray can redo a dead worker's fil
 import logging
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -87,6 +87,7 @@ def tag(
     *,
     device: str = "auto",
     exact: bool = False,
+    thresholds: float | Mapping[str, float] | None = None,
     **reading: Any,
 ) -> int:
     """Write `OUT/NAME.jsonl` for each file `NAME`, and return the number of records."""
@@ -95,7 +96,7 @@ def tag(
         raise InputError(
             f"{out} must be a folder apart from the input, which writing could destroy"
         )
-    load = partial(Tagger.load, folders.find(tagger).resolve(), exact=exact)
+    load = partial(_load, folders.find(tagger).resolve(), exact, thresholds)
     return sum(count for count, _ in _each_file(load, partial(_tag, out), folder, device, reading))
 
 
@@ -125,6 +126,13 @@ def select(
     chooser = Model.load(place, "cpu" if _gpus(device) else device)
     picks = chooser.select(found, types, known, count=count, words=words, seed=seed)
     return Records(found[pick.fields["record"]] for pick in picks)
+
+
+def _load(
+    folder: Path, exact: bool, thresholds: float | Mapping[str, float] | None, device: str
+) -> Tagger:
+    tagger = Tagger.load(folder, device, exact=exact)
+    return tagger if thresholds is None else tagger.with_thresholds(thresholds)
 
 
 def _tag(out: Path, tagger: Tagger, name: str, records: Iterator[Record]) -> None:

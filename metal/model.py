@@ -16,11 +16,13 @@ from episodes.ontology import Ontology, Types
 from episodes.reading import Texts
 from episodes.scoring.events import EventScores
 from episodes.scoring.spans import Scores
+from episodes.scoring.thresholds import Goal
 from episodes.support import as_task, read_support, support_windows
 from episodes.text.events import Given
 from episodes.text.records import Record, Records
 from episodes.text.schemes import tags_from_spans
 from episodes.text.sentences import Episode, Sentence, Span, count_types, flattened
+from episodes.text.windows import labelled_sentences
 from metal.config import Config
 from metal.encoders.vectors import WordVectors, precision
 from metal.learners import Learner, new_learner
@@ -30,7 +32,7 @@ from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import name_sentence
 from metal.network.together import extract_each
-from metal.quality.estimate import Estimate, cross_validate
+from metal.quality.estimate import Compare, Estimate, Example, cross_validate
 from metal.quality.evaluation import Evaluation
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 from metal.runtime.devices import resolve_device
@@ -68,42 +70,59 @@ class Model:
         *,
         pool: Texts | None = None,
         tuned: bool = True,
+        recall: float | None = None,
+        precision: float | None = None,
     ) -> Tagger:
         """A tagger for `types`, by default those in the labels. Names alone are enough to start.
 
         `pool` is unlabelled text to self-train on. Its own labels play no part. Unless `tuned`,
-        only the meta-learned step adapts, which is quicker and a few points worse.
+        only the meta-learned step adapts, which is quicker and a few points worse. A `recall` or a
+        `precision`, in percent, sets the threshold by cross-validation.
         """
         known, cutting = self._read(labelled), self.config.text.cutting
         described, sentences = as_task(known, types, cutting)
-        counts = count_types(sentences)
+        counts, threshold = count_types(sentences), None
         if unseen := [name for name in described if not counts[name]]:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
+        if Goal.of(recall, precision):
+            goal = {"recall": recall, "precision": precision}
+            threshold = self.estimate(known, types, tuned=tuned, **goal).threshold
         tagger = self._adapt(sentences, described, tuned)
         if pool is not None and (extra := worth_guessing(sentences, pool, known, cutting)):
             found = tagger.extractor.extract(self.features(), extra)
             guessed = list(map(Sentence.with_spans, extra, found, strict=True))
-            return self._adapt(sentences, described, tuned, guessed)
-        return tagger
+            tagger = self._adapt(sentences, described, tuned, guessed)
+        history = self.history.with_support(labelled_sentences(known, cutting.by_sentence))
+        return replace(tagger.with_thresholds(threshold or {}), history=history)
 
     def estimate(
-        self, labelled: Texts, types: Types | None = None, *, tuned: bool = True
+        self,
+        labelled: Texts,
+        types: Types | None = None,
+        *,
+        tuned: bool = True,
+        recall: float | None = None,
+        precision: float | None = None,
     ) -> Estimate:
         """Return the cross-validated scores of the tagger that `adapt` would make.
 
         Text that is held out is tagged as new text is, and scored against its labels as given.
         """
-        known, cutting = self._read(labelled), self.config.text.cutting
-        described, sentences = as_task(known, types, cutting)
-        texts = {
-            w.sentence.key: one.excerpt(*w.extent) for one, w in support_windows(known, cutting)
+        goal, known = Goal.of(recall, precision), self._read(labelled)
+        described, sentences = as_task(known, types, self.config.text.cutting)
+        places = {id(record): at for at, record in enumerate(known)}
+        sources = {
+            window.sentence.key: (one.excerpt(*window.extent), places[id(one)], window.extent[0])
+            for one, window in support_windows(known, self.config.text.cutting)
         }
 
-        def score(support: list[Sentence], held: list[Sentence], scores: Scores) -> None:
-            self._adapt(support, described, tuned).tally([texts[one.key] for one in held], scores)
+        def learn(support: list[Sentence]) -> Compare:
+            tagger = self._adapt(support, described, tuned)
+            return lambda held, threshold: tagger.with_thresholds(threshold or {}).compared(held)
 
+        examples = [Example(one, *sources[one.key]) for one in sentences]
         with self.vectors.holding(sentences):
-            return cross_validate(sentences, tuple(described), score)
+            return cross_validate(examples, tuple(described), learn, goal)
 
     def select(
         self,

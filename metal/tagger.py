@@ -8,17 +8,19 @@ from functools import cached_property
 from itertools import starmap
 from typing import Self
 
-from episodes.errors import InputError, check_choice, listing
+from episodes.errors import InputError, check_choice, listing, suggestion
 from episodes.files import StrPath
 from episodes.matching import in_spelling_of, spellings
 from episodes.ontology import Ontology, describe
 from episodes.reading import Texts, as_records
+from episodes.scoring.errors import Compared, ErrorAnalysis, as_scored
 from episodes.scoring.events import EventScores
+from episodes.scoring.report import ErrorReport
 from episodes.scoring.spans import Scores, checkable
+from episodes.scoring.thresholds import LOWEST, curve
 from episodes.support import as_task, read_support
 from episodes.text.events import Given
 from episodes.text.records import Record, Records, to_characters, touched_words
-from episodes.text.schemes import merge_adjacent
 from episodes.text.sentences import Span, flattened
 from episodes.text.windows import labelled_sentences
 from metal.config import Config
@@ -38,7 +40,7 @@ from metal.selection.pools import Pool
 from metal.selection.selector import Selector
 from metal.storage import extractors, folders
 from metal.storage.cards import tagger_card
-from metal.storage.history import History
+from metal.storage.history import History, overlap_note
 from metal.storage.local_paths import shareable_history
 
 log = logging.getLogger(__name__)
@@ -58,6 +60,31 @@ class Tagger:
     @property
     def types(self) -> tuple[str, ...]:
         return tuple(self.support)
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The score that a span of each type must pass."""
+        return dict(
+            zip(self.extractor.decoding.types, self.extractor.thresholds.tolist(), strict=True)
+        )
+
+    def with_thresholds(self, thresholds: float | Mapping[str, float]) -> Self:
+        """The same tagger with another threshold, for all types or for those named.
+
+        A lower one finds more, and a higher one is right more often.
+        """
+        given = (
+            thresholds if isinstance(thresholds, Mapping) else dict.fromkeys(self.types, thresholds)
+        )
+        known, decoding = spellings(given, self.types), self.extractor.decoding
+        for name, value in given.items():
+            if name not in known:
+                raise InputError(f"the tagger has no type {name!r}; {suggestion(name, self.types)}")
+            if not LOWEST <= value <= 1:
+                raise InputError(f"a threshold is a score from {LOWEST} to 1, not {value:g}")
+        own = {**decoding.thresholds, **{known[name]: float(one) for name, one in given.items()}}
+        extractor = replace(self.extractor, decoding=replace(decoding, thresholds=own))
+        return replace(self, extractor=extractor)
 
     def __repr__(self) -> str:
         return f"Tagger(types={list(self.types)})"
@@ -113,9 +140,12 @@ class Tagger:
         history = replace(self.history, agreement=student.agreement.pooled.to_json())
         return Tagger(student.config, history, student.vectors, student.extractor, student.mentions)
 
-    def evaluate(self, labelled: Texts) -> Evaluation:
-        """Exact-match scores on the tagger's own types."""
-        records = as_records(labelled, events=self.extractor.finds_events)
+    def evaluate(self, labelled: Texts, *, errors: bool = False) -> Evaluation:
+        """Exact-match scores on the tagger's own types.
+
+        `errors` adds an analysis of them, for which the text is tagged a second time.
+        """
+        records = list(as_records(labelled, events=self.extractor.finds_events))
         gold = [record for record in records if record.labels is not None]
         if not gold:
             raise InputError("no labelled records to score against")
@@ -124,19 +154,26 @@ class Tagger:
             log.warning("Not scored, as the tagger does not have these types: %s", listing(others))
         scores, started = Scores(), time.perf_counter()
         tally = EventScores() if self.extractor.finds_events else None
-        self.tally(gold, scores, tally)
+        compared = self.compared(gold, tally)
         seconds = time.perf_counter() - started
+        for record, found in compared:
+            scores.add([(record.labels or (), as_scored(record, found))])
         sentences = list(labelled_sentences(gold, self.config.text.cutting.by_sentence))
         words = sum(len(sentence.words) for sentence in sentences)
-        overlap = self.history.overlap(self.types, sentences)
-        return Evaluation(scores, overlap, words / seconds, events=tally)
+        overlap, report = self.history.overlap(self.types, sentences), None
+        if errors:
+            places = (at for at, one in enumerate(records) if one.labels is not None)
+            analysis = ErrorAnalysis.of(dict(zip(places, compared, strict=True)))
+            notes = [overlap_note(one) for one in overlap if one["sentences"]]
+            report = ErrorReport(
+                analysis, curve(self.with_thresholds(LOWEST).compared(gold)), notes
+            )
+        return Evaluation(scores, overlap, words / seconds, events=tally, errors=report)
 
-    def tally(
-        self, gold: Sequence[Record], scores: Scores, events: EventScores | None = None
-    ) -> None:
-        """Add the scores on these labelled records, each as one unit."""
+    def compared(self, gold: Sequence[Record], events: EventScores | None = None) -> list[Compared]:
+        """Return each record with its labels of the tagger's types, and the spans found in it."""
         labels = sorted({span.label for one in gold for span in one.labels or ()})
-        known, cutting = spellings(labels, self.types), self.config.text.cutting
+        known, cutting, pairs = spellings(labels, self.types), self.config.text.cutting, []
         for part in by_words(gold, lambda one: len(one.text), _CHARACTERS_HELD):
             truth = [in_spelling_of(self._ontology, one.relabelled(known)) for one in part]
             # Events are found with more and more of them given, from the same vectors.
@@ -150,9 +187,8 @@ class Tagger:
             if events:
                 events.add_all([one.labels or () for one in truth], found)
             for record, spans in zip(truth, found[0], strict=True):
-                guess = checkable(spans, record.unchecked)
-                joined = merge_adjacent(guess, record.text) if record.io else guess
-                scores.add([(record.labels or (), joined)])
+                pairs.append((record, checkable(spans, record.unchecked)))
+        return list(pairs)
 
     def save(self, path: StrPath) -> None:
         tensors = {
@@ -189,7 +225,7 @@ class Tagger:
     def _labelled(self, record: Record, spans: Sequence[Span]) -> Record:
         events = self.extractor.finds_events
         if self.config.text.repeats and not events:  # a repeat would lack its arguments
-            spans = with_repeated_names(record.text, spans)
+            spans = with_repeated_names(record.text, spans, self.extractor.decoding.thresholds)
         if record.extents is not None:  # a token may be several units, but has only one tag
             spans = to_characters(touched_words(spans, record.extents), record.extents)
         may_overlap = events or self.extractor.decoding.overlaps

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from tempfile import TemporaryFile
@@ -154,15 +154,19 @@ def write(records: Iterable[Record], file: TextIO) -> None:
             names |= dict.fromkeys(name for name in row if name not in _OWN_COLUMNS)
             waiting.write(json.dumps(row, default=str) + "\n")
         waiting.seek(0)
-        header = [*names, *_OWN_COLUMNS]
-        file.write("\ufeff")  # without it, Excel misreads UTF-8
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(_cell, header))
-        for row in map(json.loads, waiting):
-            writer.writerow(_cell(row.get(name)) for name in header)
+        write_rows([*names, *_OWN_COLUMNS], map(json.loads, waiting), file)
 
 
-def _cell(value: Any) -> Any:
+def write_rows(
+    header: Sequence[str], rows: Iterable[Mapping[str, Any]], file: TextIO, separator: str = ","
+) -> None:
+    file.write("\ufeff")  # without it, Excel misreads UTF-8
+    writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(spreadsheet_cell, header))
+    writer.writerows((spreadsheet_cell(row.get(name)) for name in header) for row in rows)
+
+
+def spreadsheet_cell(value: Any) -> Any:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -92,18 +92,19 @@ class Scores:
         }
 
     @property
-    def f1_interval(self) -> tuple[float, float]:
-        """Pooled F1 is a ratio of sums over units, so the delta method gives its error.
-
-        A few units that all score alike would show none, so it is at least Wilson's interval.
-        """
+    def f1_by_unit(self) -> list[float]:
+        """A value for each unit, with the mean and the error of pooled F1: the delta method."""
         sizes = [unit.predicted + unit.gold for unit in self.units]
         f1, scale = self.f1, fmean(sizes or [0]) or 1
-        linearised = [
+        return [
             f1 + (200 * unit.correct - f1 * size) / scale
             for unit, size in zip(self.units, sizes, strict=True)
         ]
-        low, high = _percent_interval(linearised)
+
+    @property
+    def f1_interval(self) -> tuple[float, float]:
+        """A few units that all score alike would show no error, so it is at least Wilson's."""
+        low, high = _percent_interval(self.f1_by_unit)
         least, most = _wilson_interval(self.pooled)
         return min(low, least), max(high, most)
 
@@ -133,8 +134,12 @@ def checkable(spans: Iterable[Span], unchecked: frozenset[str]) -> list[Span]:
 
 
 def margin_of_error(values: Sequence[float]) -> float:
-    """Half the width of a normal 95% interval around the mean."""
-    return _Z95 * stdev(values) / sqrt(len(values)) if len(values) > 1 else float("inf")
+    """Half the width of a 95% interval around the mean, by Student's t."""
+    from scipy.special import stdtrit  # which is slow to import
+
+    if len(values) < 2:
+        return float("inf")
+    return float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / sqrt(len(values))
 
 
 def _wilson_interval(counts: Counts) -> tuple[float, float]:

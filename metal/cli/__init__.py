@@ -13,7 +13,7 @@ import typer
 
 from episodes.errors import InputError
 from episodes.files import inert
-from metal.cli import annotation, data, models, selection
+from metal.cli import annotation, comparison, data, models, selection
 from metal.runtime.progress import console
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ for command in (
     models.train,
     data.episodes,
     models.evaluate,
+    comparison.compare,
     selection.select,
     annotation.annotate,
     annotation.export,

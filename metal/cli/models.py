@@ -5,8 +5,9 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,6 +15,8 @@ import metal
 from episodes import InputError, Record, Scheme, read_episodes, stream
 from episodes.errors import listing
 from episodes.files import writing
+from episodes.scoring.report import check_ending
+from episodes.scoring.thresholds import Goal
 from episodes.support import read_support
 from episodes.text.events import Given
 from metal.cli import options, output
@@ -68,6 +71,11 @@ def evaluate(
     predictions: Annotated[
         str | None, Option(metavar="FILE", help="Write each episode's BIO tags here.")
     ] = None,
+    errors: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Show where a tagger is wrong: .html, .csv, .tsv or .jsonl."),
+    ] = None,
+    threshold: options.Threshold = None,
     inner_steps: options.InnerSteps = None,
     tuning: options.Tuning = True,
     exact: options.Exact = False,
@@ -83,7 +91,12 @@ def evaluate(
         raise InputError(
             "--predictions and --inner-steps go with --episodes; `metal tag` tags a file"
         )
+    if episodes is not None and (errors is not None or threshold):
+        raise InputError("--errors and --threshold go with a tagger and --data")
     check_output(predictions, episodes, folder)
+    if errors is not None:
+        check_ending(errors)
+        check_output(errors, data, folder)
 
     if episodes is not None:
         tasks = read_episodes(episodes)
@@ -91,8 +104,12 @@ def evaluate(
         model = model if inner_steps is None else model.with_inner_steps(inner_steps)
         result, config = model.evaluate(tasks, tuned=tuning), model.config
     else:
-        tagger = metal.Tagger.load(folder, device, exact=exact)
-        result, config = tagger.evaluate(stream(data, **reading)), tagger.config
+        tagger = _load_tagger(folder, device, exact, threshold)
+        result = tagger.evaluate(stream(data, **reading), errors=errors is not None)
+        config = tagger.config
+    if errors is not None and result.errors:
+        result.errors.write(errors)
+        log.info("Wrote %s errors to %s", f"{len(result.errors.analysis.errors):,}", errors)
     if predictions is not None:
         with writing(predictions) as file:
             file.writelines(json.dumps(tags) + "\n" for tags in result.predictions)
@@ -124,6 +141,13 @@ def adapt(
         str | None, Option(metavar="FILE", help="Unlabelled text to self-train on.")
     ] = None,
     estimate: Annotated[bool, Option(help="Estimate F1 by cross-validation.")] = True,
+    recall: Annotated[
+        float | None, Option(metavar="R", help="Set the threshold so as to find this percentage.")
+    ] = None,
+    precision: Annotated[
+        float | None, Option(metavar="P", help="Or: so that this percentage is right.")
+    ] = None,
+    as_json: options.AsJson = False,
     inner_steps: options.InnerSteps = None,
     tuning: options.Tuning = True,
     wandb: options.Wandb = False,
@@ -131,23 +155,29 @@ def adapt(
     reading: ReadArguments,
 ) -> None:
     """Make a tagger for new types from a few labelled sentences."""
-    asked = chosen_types(types, ontology)
+    asked, goal = chosen_types(types, ontology), Goal.of(recall, precision)
     labelled = [] if support is None else read_support(stream(support, **reading))
     unlabelled = None if pool is None else stream(pool, labels=False)
+    from metal.quality.estimate import Estimate
     from metal.storage.folders import check_destination
 
     check_destination(out, "tagger")
     options.check_apart(out, support, pool, model)
     base = metal.Model.load(model, device)
     base = base if inner_steps is None else base.with_inner_steps(inner_steps)
+    estimated = partial(base.estimate, labelled, asked, tuned=tuning)
+    found = estimated(recall=recall, precision=precision) if goal else None
     started = time.perf_counter()
     tagger = base.adapt(labelled, asked, pool=unlabelled, tuned=tuning)
     seconds = time.perf_counter() - started
-    tagger.save(out)
+    tagger.with_thresholds((found and found.threshold) or {}).save(out)
     mentions = listing(f"{name} {count}" for name, count in tagger.support.items())
     log.info("Saved the tagger to %s. Labelled mentions: %s", out, mentions)
-    if estimate and labelled:
-        output.print_estimate(base.estimate(labelled, asked, tuned=tuning), tagger.support)
+    found = found or (estimated() if estimate and labelled else None)
+    if as_json:
+        output.print_json({**(found or Estimate(None, ())).to_json(), "mentions": tagger.support})
+    elif found:
+        output.print_estimate(found, tagger.support, tagger.extractor.finds_events)
     if wandb:
         with output.tracking("adapt", tagger.config) as tracker:
             tracker.log_table("adapt/per_type", ("type", "mentions"), tagger.support.items())
@@ -165,6 +195,7 @@ def tag(
     given: Annotated[
         Given, Option(help="How much of the input's own events to keep. Triggers get ranked types.")
     ] = Given.NOTHING,
+    threshold: options.Threshold = None,
     exact: options.Exact = False,
     ray: options.Ray = None,
     device: options.Device = "auto",
@@ -177,14 +208,16 @@ def tag(
         options.check_apart(str(out), tagger)
         from metal import cluster
 
+        own = _load_tagger(tagger, "cpu", exact, threshold).thresholds if threshold else None
+        settings: dict[str, Any] = {"device": device, "exact": exact, "thresholds": own}
         with cluster.connected(ray):
-            count = cluster.tag(tagger, source, str(out), device=device, exact=exact, **reading)
+            count = cluster.tag(tagger, source, str(out), **settings, **reading)
         log.info("Wrote %s records to %s", f"{count:,}", out)
         return
     options.check_records_output(out, to, source, tagger)
     records = stream(source, **reading, labels=given != Given.NOTHING)
 
-    tagged = metal.Tagger.load(tagger, device, exact=exact).stream(records, given=given)
+    tagged = _load_tagger(tagger, device, exact, threshold).stream(records, given=given)
     output.put_records(tagged if out in (None, "-") else _counted(tagged), out, to, to_scheme)
 
 
@@ -233,6 +266,11 @@ def cache(
     if clear:
         features.clear()
     print(f"{features.path}: {features.size / 1e9:.2f} GB of at most {features.cap / 1e9:g}")
+
+
+def _load_tagger(folder: str, device: str, exact: bool, given: list[str] | None) -> metal.Tagger:
+    tagger = metal.Tagger.load(folder, device, exact=exact)
+    return tagger.with_thresholds(options.thresholds(given, tagger.types))
 
 
 def _counted(records: Iterable[Record]) -> Iterator[Record]:

@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -58,6 +59,13 @@ Exact = Annotated[
 Ray = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="Share a folder's files out on Ray: local, auto or a cluster."),
+]
+Threshold = Annotated[
+    list[str] | None,
+    Option(
+        metavar="P|TYPE=P",
+        help="The score that a span must pass, for all types or for one. Lower finds more.",
+    ),
 ]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -121,6 +129,20 @@ def chosen_types(types: str | None, ontology: str | None) -> Types | None:
     if types is not None and ontology is not None:
         raise InputError("give --types or --ontology, not both")
     return types if ontology is None else read_ontology(ontology)
+
+
+def thresholds(given: list[str] | None, types: Iterable[str]) -> dict[str, float]:
+    """Return what --threshold sets. One for a type wins over one for all, whatever their order."""
+    named: dict[str, float] = {}
+    for one in given or ():
+        # A type's name may hold a comma, but not after a number.
+        for part in re.split(r"(?<=\d),(?=[^,]*=)", one):
+            name, _, value = part.rpartition("=")
+            try:
+                named[name.strip()] = float(value)
+            except ValueError:
+                raise InputError(f"--threshold takes 0.5 or TYPE=0.5, not {one!r}") from None
+    return (dict.fromkeys(types, named.pop("")) if "" in named else {}) | named
 
 
 def check_records_output(out: str | None, to: str | None, *inputs: str | None) -> None:

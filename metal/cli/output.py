@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_MISTAKES = 10
+
 
 def print_json(value: Mapping[str, Any]) -> None:
     print(json.dumps(value))
@@ -73,9 +75,9 @@ def print_evaluation(result: Evaluation) -> None:
         print(f"Mean F1 of {len(scores.units):,} episodes: {scores.episode_mean_f1:.1f}")
 
 
-def print_estimate(estimate: Estimate, mentions: Mapping[str, int]) -> None:
+def print_estimate(estimate: Estimate, mentions: Mapping[str, int], events: bool) -> None:
     if estimate.scores is None:
-        print("Too few sentences have a mention to estimate F1")
+        print("Too few sentences have a mention to estimate F1, with near-duplicates as one")
     else:
         per_type, (low, high) = estimate.scores.per_type, estimate.scores.f1_interval
         print_table(
@@ -85,9 +87,25 @@ def print_estimate(estimate: Estimate, mentions: Mapping[str, int]) -> None:
                 for name, count in mentions.items()
             ),
         )
-        print(f"Cross-validated F1 {estimate.scores.f1:.1f} (95% interval {low:.1f} to {high:.1f})")
+        pooled = estimate.scores.pooled
+        print(
+            f"Cross-validated F1 {pooled.f1:.1f} (95% interval {low:.1f} to {high:.1f}), "
+            f"precision {pooled.precision:.1f}, recall {pooled.recall:.1f}"
+            + ("" if estimate.threshold is None else f", at the threshold {estimate.threshold:g}")
+        )
+        if events:
+            print("That is of the triggers alone; arguments score lower")
     if estimate.needy:
         print(inert(f"Label more examples of: {', '.join(estimate.needy)}"))
+    if mistakes := estimate.probable_mistakes:
+        more = f", the surest {_MISTAKES} of {len(mistakes)}" * (len(mistakes) > _MISTAKES)
+        print(f"Labels to check{more}:")
+        for one in mistakes[:_MISTAKES]:
+            sides = (
+                f"{one.text[s.start : s.end]!r} as {s.label}" if s else "nothing"
+                for s in (one.gold, one.found)
+            )
+            print(inert("  record {}: labelled {}, but found {}".format(one.record, *sides)))
 
 
 def print_curves(summary: Mapping[str, Any]) -> None:
@@ -119,14 +137,10 @@ def tracking(job: str, config: Config) -> AbstractContextManager[Tracker]:
 
 
 def report_overlap(overlap: Iterable[Mapping[str, Any]]) -> None:
+    from metal.storage.history import overlap_note
+
     for one in overlap:
-        log.warning(
-            "Overlap with the model's %s corpus %s: %d sentences; types: %s",
-            one["role"],
-            one["corpus"],
-            one["sentences"],
-            listing(one["types"]),
-        )
+        log.warning("%s", overlap_note(one))
 
 
 def print_summary(summary: Mapping[str, Any]) -> None:

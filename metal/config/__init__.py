@@ -197,6 +197,7 @@ class WandbConfig(Section):
     project: str | None = None
     entity: str | None = None
     name: str | None = None
+    group: str | None = None
 
 
 class Config(Section):

@@ -24,7 +24,8 @@ def load_config(
 ) -> Config:
     """`recipe` is a YAML file, the name of a bundled one, or the settings themselves."""
     if isinstance(recipe, Config):
-        settings = recipe.model_dump(mode="json")
+        # A run that starts from a model takes from it the keys that were never given.
+        settings = recipe.model_dump(mode="json", exclude_unset=bool(recipe.train.start))
     else:
         settings = (
             deepcopy(dict(recipe)) if isinstance(recipe, Mapping) else _read(_find(recipe), ())

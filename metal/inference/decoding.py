@@ -1,7 +1,7 @@
 """From scored spans to the spans that are reported."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from typing import Any, Self
 
@@ -23,6 +23,8 @@ class Decoding:
     """The types that have an example."""
     weights: tuple[float, ...] = ()
     """If there are any, they decide between the types that fit one span."""
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """Those that a user has set, in the place of the model's."""
 
     @classmethod
     def of(cls, types: Iterable[str], examples: Sequence[Sentence] = ()) -> Self:
@@ -33,15 +35,15 @@ class Decoding:
     @classmethod
     def restore(cls, types: Iterable[str], facts: Mapping[str, Any]) -> Self:
         overlaps = frozenset(map(tuple, facts["overlaps"]))
-        return cls(
-            tuple(sorted(types)), overlaps, frozenset(facts["shown"]), tuple(facts["weights"])
-        )
+        own = frozenset(facts["shown"]), tuple(facts["weights"]), facts["thresholds"]
+        return cls(tuple(sorted(types)), overlaps, *own)
 
     def facts(self) -> dict[str, Any]:
         return {
             "overlaps": sorted(self.overlaps),
             "shown": sorted(self.shown),
             "weights": self.weights,
+            "thresholds": self.thresholds,
         }
 
     @property

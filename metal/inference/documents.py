@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from episodes.text.sentences import Span, in_order
 from episodes.text.units import is_unspaced
@@ -12,15 +12,18 @@ _CONFIDENT, _DISCOUNT, _LONGEST_NAME = 0.6, 0.8, 80
 _NAME_START = re.compile(r"(?<![A-Za-z0-9])[^\W\d_a-z]|(?<=[A-Za-z0-9])[^\W\x00-\u024f]")
 
 
-def with_repeated_names(text: str, spans: Sequence[Span]) -> Sequence[Span]:
+def with_repeated_names(
+    text: str, spans: Sequence[Span], thresholds: Mapping[str, float]
+) -> Sequence[Span]:
     """Return the spans, with each confident name labelled alike wherever it stands on its own.
 
-    `spans` count characters.
+    `spans` count characters. A repeat's score must pass its type's threshold, if it has one.
     """
     ordered, names = in_order(spans), dict[str, tuple[str, float]]()
     for span in ordered:
         is_name = 1 < span.end - span.start <= _LONGEST_NAME and _NAME_START.match(text, span.start)
-        if is_name and (score := span.score or 0) >= _CONFIDENT:
+        score = span.score or 0
+        if is_name and score >= _CONFIDENT and _DISCOUNT * score > thresholds.get(span.label, 0):
             # The first mention introduces a name, and so has the most telling context.
             names.setdefault(text[span.start : span.end], (span.label, _DISCOUNT * score))
     if not names or (len(names) < 10 and all(text.count(name) == 1 for name in names)):

@@ -50,10 +50,6 @@ class EventExtractor(Extractor):
     given: Given = Given.NOTHING
     finds_events: ClassVar = True
 
-    @property
-    def thresholds(self) -> np.ndarray:
-        return np.maximum(super().thresholds, self.config.unshown_threshold * self.decoding.unshown)
-
     def starting_from(self, given: Given) -> Self:
         return self if given is self.given else replace(self, given=given)
 
@@ -66,9 +62,14 @@ class EventExtractor(Extractor):
     def spans(
         self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
     ) -> Found:
-        chosen = self.decode(self._matched(scores.likelier_than(_FLOOR), features, sentences))
+        likely = scores.likelier_than(min(_FLOOR, self.thresholds.min()))
+        chosen = self.decode(self._matched(likely, features, sentences))
         events = [[Event(s.start, s.end, s.label, s.score) for s in own] for own in chosen]
         return self._with_arguments(events, features, sentences)
+
+    def _own_thresholds(self) -> np.ndarray:
+        unshown = self.config.unshown_threshold * self.decoding.unshown
+        return np.maximum(super()._own_thresholds(), unshown)
 
     def _in_batch(self, features: FeatureStore, sentences: Sequence[Sentence]) -> Found:
         sentences = list(map(self.given.of, sentences))

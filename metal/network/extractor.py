@@ -33,7 +33,8 @@ class Extractor:
     @property
     def thresholds(self) -> np.ndarray:
         """[types]"""
-        return np.full(len(self.decoding.types), self.predictor.threshold(self.decoding))
+        pairs = zip(self.decoding.types, self._own_thresholds(), strict=True)
+        return np.array([self.decoding.thresholds.get(name, own) for name, own in pairs])
 
     def starting_from(self, given: Given) -> Self:
         """Return an extractor that keeps so much of the labels that its sentences come with."""
@@ -84,6 +85,9 @@ class Extractor:
         self, features: FeatureStore, sentences: Sequence[Sentence]
     ) -> tuple[EncodedText, Layout]:
         return features.read(self.predictor.network, sentences), features.layout(sentences)
+
+    def _own_thresholds(self) -> np.ndarray:
+        return np.full(len(self.decoding.types), self.predictor.threshold(self.decoding))
 
     def _in_batch(self, features: FeatureStore, sentences: Sequence[Sentence]) -> Found:
         return self.spans(self.scores(*self.read(features, sentences)), features, sentences)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from episodes.scoring.events import EventScores
+from episodes.scoring.report import ErrorReport
 from episodes.scoring.spans import Scores
 
 
@@ -18,6 +19,7 @@ class Evaluation:
     """For each episode, the BIO tags of each query sentence."""
     events: EventScores | None = field(default=None, repr=False)
     """For events, whose `scores` are those of their triggers."""
+    errors: ErrorReport | None = field(default=None, repr=False)
 
     @property
     def f1(self) -> float:

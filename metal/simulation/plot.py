@@ -22,12 +22,10 @@ def picture_format(path: StrPath) -> str:
 
 
 def plot(curves: Curves, path: StrPath, title: str = "") -> None:
-    """Bands are 95% intervals of the mean, with each run's own difficulty taken out."""
+    """Bands are 95% intervals of the mean, as in the table."""
     figure = Figure(figsize=(7.5, 4.4), dpi=110, layout="constrained")
     axes, runs = figure.subplots(), len(curves.types)
     scores = {name: np.array(curves.f1(name)) for name in curves.strategies}
-    # Runs differ far more than strategies do, and every strategy has the same runs.
-    difficulty = np.mean(list(scores.values()), axis=(0, 1)) * (len(scores) > 1)
     best_first = sorted(scores, key=lambda name: -scores[name].mean())
     for name, marker in zip(best_first, cycle("os^Dv<>P")):
         means = np.array(list(map(fmean, scores[name])))
@@ -36,7 +34,7 @@ def plot(curves: Curves, path: StrPath, title: str = "") -> None:
         [line] = axes.plot(curves.budgets, means, marker=marker, markersize=4, label=label)
         line.update(style)
         if runs > 1:
-            margin = np.array([margin_of_error(list(row - difficulty)) for row in scores[name]])
+            margin = np.array([margin_of_error(list(row)) for row in scores[name]])
             band = (means - margin, means + margin)
             axes.fill_between(curves.budgets, *band, color=line.get_color(), alpha=0.12, lw=0)
     axes.set(xlabel="Labelled words", ylabel=f"F1, mean of {runs} runs" if runs > 1 else "F1")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from episodes.files import inert
 from metal.config import Config, WordsConfig
-from metal.storage.history import History
+from metal.storage.history import SUPPORT, History
 from metal.storage.local_paths import shareable_config
 
 
@@ -43,6 +43,7 @@ def _origin(config: Config, history: History) -> str:
         + f", and {corpus.unlisted_types:,} more"
         * bool(corpus.unlisted_types)
         for corpus in history.corpora
+        if corpus.role != SUPPORT
     )
     method = f"Learner: {config.learner.name}; the weights of step {history.step:,}{best}"
     if config.train.start:

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from episodes.errors import listing
 from episodes.text.sentences import Sentence, count_types
 from episodes.text.units import well_formed
 from metal.config.data import CorpusConfig, DataConfig
 
+SUPPORT = "support"
 _LISTED_TYPES = 100
 
 
@@ -20,7 +22,7 @@ _LISTED_TYPES = 100
 class SeenCorpus:
     name: str
     role: str
-    """ "train" or "dev"."""
+    """ "train", "dev", or `SUPPORT` for what a tagger was adapted on."""
     types: tuple[str, ...]
     other_names: tuple[str, ...]
     """What else training called these types."""
@@ -72,6 +74,12 @@ class History:
             if not any(other.holds(one) for other in corpora):
                 corpora.append(one)
         return cls(tuple(corpora), step, dev_f1)
+
+    def with_support(self, sentences: Iterable[Sentence]) -> Self:
+        support = SeenCorpus(SUPPORT, SUPPORT, (), (), _fingerprints(sentences))
+        return (
+            replace(self, corpora=(*self.corpora, support)) if len(support.fingerprints) else self
+        )
 
     @property
     def seen_types(self) -> set[str]:
@@ -133,3 +141,18 @@ def _fingerprints(sentences: Iterable[Sentence]) -> np.ndarray:
     keys = {well_formed(sentence.key).encode() for sentence in sentences}
     digests = sorted(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
     return np.frombuffer(b"".join(digests), "<i8")
+
+
+def overlap_note(overlap: Mapping[str, Any]) -> str:
+    """Return one row of `History.overlap` as a message."""
+    if overlap["role"] == SUPPORT:
+        return (
+            f"The tagger was adapted on {overlap['sentences']:,} of these sentences, "
+            "so the scores are higher than new text would get"
+        )
+    return (
+        "Overlap with the model's {role} corpus {corpus}: {sentences} sentences; ".format_map(
+            overlap
+        )
+        + f"types: {listing(overlap['types'])}"
+    )

@@ -16,10 +16,10 @@ def migrate(facts: dict[str, Any], settings: dict[str, Any]) -> None:
     settings["text"] = {"units": "words", "window": 0, "margin": 0, "repeats": False}
     for section in filter(None, (settings, settings.get("events"))):
         section["network"] |= {"span_width": 0, "spacing": False}
-    facts["overlaps"], facts["weights"], events = [], [], facts.get("events")
-    if facts["kind"] == "tagger":
-        facts["shown"] = [name for name, mentions in facts["types"].items() if mentions]
-    for task in (events["triggers"], *events["roles"].values()) if events else ():
-        task["overlaps"] = [[*pair, how] for pair in task["companions"] for how in _OVERLAPS]
-        task["weights"] = []
-    facts |= events["triggers"] if events else {}
+    if facts["kind"] == "model":
+        return
+    events, shown = facts.get("events"), [name for name, count in facts["types"].items() if count]
+    facts |= events["triggers"] if events else {"shown": shown, "companions": []}
+    for task in (facts, *(events["roles"].values() if events else ())):
+        overlaps = [[*pair, how] for pair in task["companions"] for how in _OVERLAPS]
+        task |= {"overlaps": overlaps, "weights": [], "thresholds": {}}

@@ -73,6 +73,7 @@ class Tracker:
                 project=settings.project or os.environ.get("WANDB_PROJECT", "metal"),
                 entity=settings.entity,
                 name=settings.name,
+                group=settings.group,
                 mode=mode,
                 reinit="create_new",
                 settings=wandb.Settings(**_PRIVATE, init_timeout=30, finish_timeout=60),

@@ -2,10 +2,9 @@ import pytest
 import torch
 
 import metal
-from episodes import Sentence, Span, labelled_sentences
+from episodes import Sentence, Span
 from metal.network import head
 from metal.network.support import Support
-from metal.quality.estimate import cross_validate
 
 
 def test_a_large_support_is_learned_through_heads_of_bounded_size(model, demo, monkeypatch):
@@ -25,37 +24,6 @@ def test_a_sample_of_the_support_keeps_its_rare_types(model):
     sample = Support.of(sentences, {"common": "", "rare": ""}, model.vectors).within(6)
     assert sample.size == 6
     assert {span.label for spans in sample.spans for span in spans} == {"common", "rare"}
-
-
-def test_cross_validation_never_learns_from_what_it_scores(demo):
-    sentences, scored = list(labelled_sentences(demo.pool)), []
-
-    def learn(support, held, scores):
-        assert {one.key for one in support}.isdisjoint(one.key for one in held)
-        scored.extend(held)
-        scores.add_sentences(held, [one.keeping(["drug"]).spans for one in held])
-
-    estimate = cross_validate(sentences * 2, (*demo.types, "route"), learn)
-    assert sorted(one.key for one in scored) == sorted(one.key for one in sentences)
-    assert estimate.scores.pooled.precision == 100
-    assert (estimate.needy[0], set(estimate.needy)) == ("route", {"route", "dose", "symptom"})
-
-
-def test_the_estimate_is_near_the_score_on_new_text(model, demo):
-    true = model.adapt(demo.pool[:40]).evaluate(demo.test).f1
-    assert model.estimate(demo.pool[:40]).scores.f1 == pytest.approx(true, abs=15)
-
-
-def test_adapt_prints_its_estimate_and_the_types_in_need(cli, train, demo):
-    metal.write(demo.pool[:12], "labels.jsonl")
-    command = ("adapt", "labels.jsonl", "--model", train(), "--types=drug,route", "--out=t")
-    printed = cli(*command)
-    assert "Cross-validated F1" in printed.out
-    assert "Label more examples of: route" in printed.out
-    assert printed.err.count("count as O") == 1
-    assert cli(*command, "--no-estimate").out == ""
-    metal.write(demo.pool[:1], "labels.jsonl")
-    assert "Too few sentences" in cli(*command).out
 
 
 @pytest.mark.parametrize("part", ["characters", "decoder", "ridge", "names"])

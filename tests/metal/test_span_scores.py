@@ -90,5 +90,5 @@ def test_spans_overlap_only_as_the_examples_do(examples, expected):
     ],
 )
 def test_a_confident_name_is_found_again(text, found, expected):
-    spans = with_repeated_names(text, [Span(*one) for one in found])
+    spans = with_repeated_names(text, [Span(*one) for one in found], {})
     assert list(spans) == [Span(*one) for one in expected]

@@ -12,6 +12,7 @@ import threading
 import pytest
 
 import metal
+from episodes import Sampler, labelled_sentences, write_episodes
 
 SHORT = ["train.steps=20", "network.width=16", "data.new_types=[]"]
 
@@ -56,6 +57,7 @@ def logged(run_folder):
         if part in (1, 4):
             record, whole = Record.FromString(whole), b""
             config |= {one.key: json.loads(one.value_json) for one in record.run.config.update}
+            config |= {"group": record.run.run_group} if record.run.run_group else {}
             history |= {one.key or one.nested_key[0] for one in record.history.item}
     return config, history
 
@@ -129,3 +131,15 @@ def test_a_failure_of_wandb_loses_no_run(demo, tmp_path, monkeypatch, caplog, br
     wandb.teardown()
     assert "the service is gone" in caplog.text
     assert metal.load(tmp_path / "model").history.step == 20
+
+
+def test_a_comparison_and_its_trainings_are_one_group(command, demo, train, tmp_path):
+    write_episodes(Sampler(labelled_sentences(demo.pool), 2, 1).episodes(2), tmp_path / "e.jsonl")
+    command("compare", train(), demo.recipe, "train.steps=1", "--episodes=e.jsonl")
+    runs = list(tmp_path.glob("wandb/offline-run-*"))
+    (one, first), (other, second) = map(logged, runs)
+    assert one["group"] == other["group"]
+    assert {"train/loss", "compare/table"} <= first | second
+    [table] = tmp_path.glob("wandb/*/files/media/table/compare/*.json")
+    names = [row[0] for row in json.loads(table.read_text("utf-8"))["data"]]
+    assert names == [train().name, "recipe.yaml train.steps=1"]

@@ -102,7 +102,9 @@ def test_unlabelled_names_can_count_less(tmp_path):
 
 def test_overlap_with_the_training_data_is_reported(model, demo):
     seen = metal.read(demo.folder / "seen.jsonl")
-    [overlap] = model.adapt(seen[:5], "City,drug").evaluate([*seen[:3], *demo.test]).overlap
+    tagger = model.adapt(seen[1:5], "City,drug")
+    overlap, support = tagger.evaluate([*seen[:3], *demo.test]).overlap
+    assert (support["role"], support["sentences"]) == ("support", 2)
     assert (overlap["types"], overlap["sentences"]) == (["city"], 3)
     assert model.adapt(demo.pool[:5]).evaluate(demo.test).overlap == []
 
