@@ -16,7 +16,7 @@ dev:
   shots: [5]
   episodes: 30
 train:
-  steps: 400
+  steps: 750
   learning_rate: 0.001
   head_learning_rate: 0.015
 data:

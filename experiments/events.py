@@ -146,6 +146,32 @@ def worth() -> None:
         )
 
 
+def untidy(name: str = "events", split: str = "test") -> None:
+    """From 40 sentences, on 200 others as a PDF would give them: in wrapped paragraphs."""
+    types = metal.read_ontology(data(f"geneva/{split}.ontology.json"))
+    records = Random(0).sample(metal.read(data(f"geneva/{split}.jsonl")), 240)
+    paragraphs = [as_from_a_pdf(own) for own in batched(records, 4, strict=True)]
+    tagger = metal.Model.load(name).adapt(paragraphs[:10], types)
+    found = tagger.evaluate(paragraphs[10:]).events
+    header("", *COLUMNS)
+    row(f"`{name}`, untidy", *(found.headlines[key] for key in COLUMNS.values() if found))
+
+
+def as_from_a_pdf(records: Sequence[Record]) -> Record:
+    """Return them as one text with ligatures, in lines whose last long word is hyphenated."""
+    text, events, line = "", list[Span](), 0
+    for record in records:
+        places = []
+        for word in record.tokens or ():
+            word = word.replace("fi", "\ufb01").replace("fl", "\ufb02")
+            text += "" if word in ".,;:" else " "
+            if len(text) - line > LINE and len(word) > 6:
+                word, line = f"{word[:4]}-\n{word[4:]}", len(text) + 6
+            places.append((len(text), len(text := text + word)))
+        events += to_characters(touched_words(record.events or (), record.extents or ()), places)
+    return Record(text).with_events(events)
+
+
 def fewfc() -> None:
     sample = Random(0).sample(sentences("fewfc/new-test.jsonl"), 500)
     header("", *COLUMNS)
@@ -155,7 +181,7 @@ def fewfc() -> None:
 def main() -> None:
     parts = {
         one.__name__: one
-        for one in (zero_shot, ablation, false_alarms, few_shot, baselines, worth, fewfc)
+        for one in (zero_shot, ablation, false_alarms, few_shot, baselines, worth, untidy, fewfc)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))

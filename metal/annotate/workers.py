@@ -28,6 +28,7 @@ from metal.network.features import FeatureStore
 from metal.network.predictor import Predictor
 from metal.runtime import progress
 from metal.runtime.batching import by_words
+from metal.selection.budget import SENTENCE_COST
 from metal.selection.candidates import Candidate
 from metal.selection.choice import ranked, sentence_scores
 from metal.selection.measures import uncertainty
@@ -246,7 +247,7 @@ class Workers:
         left = self._order[: len(self._order) - done]
         rows = next(by_words(left, lambda row: self._sentences[row].length(), self._chunk_words))
         started = time.perf_counter()
-        self.uncertainties |= sentence_scores(task, rows, uncertainty)
+        self.uncertainties |= sentence_scores(task, rows, uncertainty(SENTENCE_COST))
         is_quick = time.perf_counter() - started < _SECONDS_PER_CHUNK
         self._chunk_words = max(int(self._chunk_words * (1.5 if is_quick else 0.5)), 100)
         self._chunk_words = min(self._chunk_words, 10 * _FIRST_CHUNK_WORDS)

@@ -6,6 +6,8 @@ from math import inf
 from episodes.errors import InputError
 
 DEFAULT_COUNT = 10
+SENTENCE_COST = 30
+"""What one more sentence costs a labeller beside its words, in words."""
 
 
 class SelectionBatch:
@@ -14,7 +16,7 @@ class SelectionBatch:
     def __init__(self, lengths: Sequence[int], count: int | None, words: int | None) -> None:
         self.lengths = lengths
         self.chosen: dict[int, None] = {}
-        self._by_words = bool(words)
+        self._by_words, self.fixed_cost = bool(words), fixed_cost(words)
         # At least one sentence is chosen, however low the ceiling.
         self.room = max(words, min(lengths, default=0)) if words else count or DEFAULT_COUNT
         self._cheapest = min(map(self.cost, range(len(lengths))), default=inf)
@@ -47,3 +49,8 @@ def check_budget(count: int | None, words: int | None) -> None:
         raise InputError("give a budget in sentences (count) or in words, not both")
     if any(budget is not None and budget < 1 for budget in (count, words)):
         raise InputError("the budget must be at least 1")
+
+
+def fixed_cost(words: int | None) -> int:
+    """Under a budget in words a sentence costs those alone."""
+    return 0 if words else SENTENCE_COST

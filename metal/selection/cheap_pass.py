@@ -8,13 +8,14 @@ from metal.config import Config
 from metal.learners.distillation import can_teach, distil
 from metal.runtime.batching import by_words
 from metal.runtime.progress import progress_bar
+from metal.selection.measures import entropy_for_effort
 from metal.selection.pools import Pool
 from metal.selection.rounds import Round
 
 _EPOCHS = 6
 
 
-def least_sure(config: Config, task: Round, pool: Pool, size: int) -> set[int]:
+def least_sure(config: Config, task: Round, pool: Pool, size: int, fixed_cost: int) -> set[int]:
     """Places in `pool`. The student learns from `task.pool`, which is a sample of it."""
     predictor, vectors = task.leader, task.features.vectors
     if can_teach(vectors):
@@ -26,9 +27,9 @@ def least_sure(config: Config, task: Round, pool: Pool, size: int) -> set[int]:
         sentences = (one.sentence for one in pool.entries())
         with progress_bar("Drawing a shortlist", pool.size) as advance:
             for part in by_words(sentences, lambda one: one.length(), vectors.batch_words):
-                layout = (batch := vectors.batch(part)).layout
-                entropies = predictor.chain(predictor.network.read(batch), layout).entropies()
-                yield from layout.reduce(entropies, "mean").tolist()
+                batch = vectors.batch(part)
+                chain = predictor.chain(predictor.network.read(batch), batch.layout)
+                yield from entropy_for_effort(chain, fixed_cost).tolist()
                 advance(len(part))
 
     return {row for _, row in nlargest(size, zip(uncertainties(), count()))}

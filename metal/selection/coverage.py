@@ -16,8 +16,8 @@ _SIEVES, _SIEVE_RATIO = 16, 0.75
 def take_covering(
     likeness: Tensor, rows: Sequence[int], weights: Tensor, covered: Tensor, batch: SelectionBatch
 ) -> None:
-    """Greedily, the most new coverage for each word of labelling."""
-    costs = torch.tensor([batch.lengths[row] for row in rows])
+    """Greedily, the most new coverage for the effort of labelling."""
+    costs = torch.tensor([batch.lengths[row] + batch.fixed_cost for row in rows])
     while True:
         gains = (likeness - covered).clamp_(min=0) @ weights / costs
         gains *= torch.tensor([batch.fits(row) for row in rows])

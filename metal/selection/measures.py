@@ -4,21 +4,28 @@ from collections.abc import Callable
 
 from torch import Tensor
 
+from metal.network.chain import Chain
 from metal.network.support import HEAD_WORDS
 from metal.selection import scores
-from metal.selection.views import View
+from metal.selection.views import Score, View
 
 _RIDGE_PENALTY = 0.6
 
 
-def uncertainty(view: View) -> Tensor:
-    """What a shortlist is drawn by, since it costs no more than tagging."""
-    return view.chain.entropies()
+def uncertainty(fixed_cost: int) -> Score:
+    """Return what a shortlist is drawn by, since it costs no more than tagging."""
+    return lambda view: entropy_for_effort(view.chain, fixed_cost)
+
+
+def entropy_for_effort(chain: Chain, fixed_cost: int) -> Tensor:
+    """[sentences] With no fixed cost, headings and page numbers would come first."""
+    entropies = chain.layout.reduce(chain.entropies(), "sum")
+    return entropies / (entropies.new_tensor(chain.layout.lengths) + fixed_cost)
 
 
 def bald_and_entropy(view: View) -> Tensor:
     """On a few examples, members often agree in being unsure, and BALD is blind to that."""
-    return scores.bald(view.committee) + uncertainty(view)
+    return scores.bald(view.committee) + view.chain.entropies()
 
 
 def _variance_reduction(view: View) -> Tensor:

@@ -17,7 +17,7 @@ from metal.encoders.vectors import WordVectors
 from metal.learners import Learner
 from metal.network.features import FeatureStore
 from metal.runtime.batching import by_words
-from metal.selection.budget import DEFAULT_COUNT, check_budget
+from metal.selection.budget import DEFAULT_COUNT, check_budget, fixed_cost
 from metal.selection.candidates import candidates
 from metal.selection.cheap_pass import least_sure
 from metal.selection.choice import ranked, sentence_scores
@@ -60,7 +60,9 @@ class Selector:
         """In the pool's order, more than all that `bald` would choose among for this budget."""
         entries = self._within_reach(count, words, False)
         task = self._round.over([one.sentence for one in entries])
-        rows = ranked(sentence_scores(task, range(len(entries)), uncertainty), self.seed)
+        rows = ranked(
+            sentence_scores(task, range(len(entries)), uncertainty(fixed_cost(words))), self.seed
+        )
         size = max(SHORTLIST, CHOICE_PER_PICK * (count or words or 0))
         return Records(entries[row].record for row in sorted(rows[:size]))
 
@@ -129,7 +131,7 @@ class Selector:
         size = max(_SAMPLE, CHOICE_PER_PICK * (count or (words or 0) * pool.size // pool.words))
         if at_random:
             return list(pool.entries(pool.sample(size, self.seed)))
-        unsure = least_sure(self.config, self._round, pool, size)
+        unsure = least_sure(self.config, self._round, pool, size, fixed_cost(words))
         return list(pool.entries(pool.sample(_SAMPLE, 0) | unsure))
 
     def _start(self, known: Sequence[Record]) -> Round:

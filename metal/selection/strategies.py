@@ -37,7 +37,7 @@ class Strategy:
         needed = count or (words or 0) * len(rows) // sum(batch.lengths)
         size = max(self.shortlist or len(rows), CHOICE_PER_PICK * needed)
         if size < len(rows):
-            rows = ranked(sentence_scores(task, rows, uncertainty), task.seed)
+            rows = ranked(sentence_scores(task, rows, uncertainty(batch.fixed_cost)), task.seed)
         CHOICES[self.choice](task, sorted(rows[:size]), self.score, batch)
         batch.fill(rows[size:])
         return list(batch.chosen)
