@@ -1,8 +1,9 @@
 """Events of GENEVA's 23 test types, with no example and with a few, and of FewFC's 5 new types."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import batched
 from random import Random
 from statistics import fmean
 
@@ -11,14 +12,15 @@ from common import data, header, row, run, sentences, trained
 from torch.nn import functional
 
 import metal
-from episodes import Episode, Sampler, Sentence
+from episodes import Episode, Record, Sampler, Sentence, Span
 from episodes.files import StrPath
 from episodes.ontology import Ontology
+from episodes.text.records import to_characters, touched_words
 from metal.config import WordsConfig
 from metal.encoders.vectors import WordVectors
 from metal.network.support import name_sentence
 
-TEST, EPISODES, SEEDS = "geneva/test.jsonl", 500, 3
+TEST, EPISODES, SEEDS, LINE = "geneva/test.jsonl", 500, 3, 60
 COLUMNS = {
     "trigger identification": "trigger_identification_f1",
     "trigger": "trigger_classification_f1",
@@ -179,7 +181,7 @@ def fewfc() -> None:
 
 
 def main() -> None:
-    parts = {
+    parts: dict[str, Callable[[], None]] = {
         one.__name__: one
         for one in (zero_shot, ablation, false_alarms, few_shot, baselines, worth, untidy, fewfc)
     }
