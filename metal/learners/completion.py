@@ -14,6 +14,7 @@ from episodes.text.sentences import Sentence, Span, in_order
 from metal.encoders.vectors import WordVectors
 from metal.learners.base import Learner
 from metal.learners.breadth import type_weights
+from metal.learners.prototypical import Prototypical
 from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import Support
@@ -48,7 +49,8 @@ def completed_support(
         _with(one, guesses[at]) if at in guesses else one for at, one in enumerate(sentences)
     ]
     support = Support.of(completed, types, vectors, guessed)
-    if support.mentions or len(types) < 2 or not learner.network.config.names_threshold:
+    reads_names = isinstance(learner, Prototypical) and learner.network.config.names_threshold
+    if support.mentions or len(types) < 2 or not reads_names:
         return support
     weights = type_weights(learner, support.types, vectors)
     return replace(support, decoding=replace(support.decoding, weights=weights))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import torch
@@ -105,7 +105,11 @@ def distil(
     steps = max(epochs * sum(map(Sentence.length, examples)) // _WORDS_PER_STEP, _FEWEST_STEPS)
     descend(learner.network, [{"params": learner.network.parameters(), "lr": _RATE}], loss, steps)
     vectors = WordVectors(words, device, stored=_folded(predictor, pieces).tensors())
-    agreement, student = Scores(), Extractor(predictor, decoding)
+    # The teacher's thresholds and weights are in its labels already.
+    agreement, student = (
+        Scores(),
+        Extractor(predictor, replace(decoding, weights=(), thresholds={})),
+    )
     tagged = student.extract(FeatureStore(predictor.network, vectors), held)
     for one, spans in zip(held, tagged, strict=True):
         agreement.add([(one.spans, spans)])

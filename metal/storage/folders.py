@@ -72,7 +72,7 @@ def check_destination(path: StrPath, kind: str) -> None:
             raise InputError(
                 f"cannot write {path}: {parent} is not a folder that can be written to"
             )
-    elif (path / _MANIFEST).is_file():
+    elif is_saved(path):
         if (found := kind_of(path)) != kind:
             raise InputError(f"{path} holds a {found}, which a {kind} must not replace")
     elif not path.is_dir() or any(path.iterdir()):
@@ -135,9 +135,13 @@ def serialise(tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = N
 
 def find(path: StrPath) -> Path:
     """The folder itself if it holds a model or a tagger, and otherwise the bundled one so named."""
-    if str(path) in bundled.names() and not Path(path, _MANIFEST).is_file():
+    if str(path) in bundled.names() and not is_saved(path):
         return bundled.FOLDER / path
     return Path(path)
+
+
+def is_saved(path: StrPath) -> bool:
+    return Path(path, _MANIFEST).is_file()
 
 
 def kind_of(path: StrPath) -> str:
@@ -180,7 +184,7 @@ def _damaged(path: Path, cause: str) -> InputError:
 
 
 def _manifest(folder: Path) -> dict[str, Any]:
-    if not (folder / _MANIFEST).is_file():
+    if not is_saved(folder):
         makers = " and ".join(_MAKERS.values())
         raise InputError(
             f"{folder} is not a model or a tagger, which {makers} make; "

@@ -73,8 +73,9 @@ def _named(methods: Iterable[Method] | Mapping[str, Method]) -> Mapping[str, Met
     named: dict[str, Method] = {}
     for number, one in enumerate([methods] if isinstance(methods, str) else methods, 1):
         name = f"method {number}" if isinstance(one, Model | Config) else " ".join(_parts(one))
-        if named.setdefault(name, one) is not one or len(named) < number:
+        if name in named:
             raise InputError(f"{name} is listed twice")
+        named[name] = one
     return named
 
 
@@ -91,7 +92,7 @@ def _resolved(method: Method, device: str) -> Model | Config:
     if isinstance(method, Model):
         return method
     name, *overrides = [""] if isinstance(method, Config) else _parts(method)
-    if name and not overrides and folders.find(name).is_dir():
+    if name and not overrides and folders.is_saved(folders.find(name)):
         return Model.load(name, device)
     config = method if isinstance(method, Config) else load_config(name, overrides)
     if config.learner.name == "supervised":

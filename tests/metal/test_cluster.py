@@ -19,6 +19,7 @@ needs_ray = pytest.mark.skipif(not find_spec("ray"), reason="Ray has no build fo
 
 def test_two_ranks_train_as_one_process_and_log_one_run(demo, tmp_path):
     settings = ["train.steps=8", "network.width=32", "train.learning_rate=0.0005"]
+    settings += ["words={layers: [0, 2], top_layers: 1}", "network.rank=4"]
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     local = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     line = [*launcher, *local, "-m", "metal", "train", demo.recipe, *settings, "wandb.mode=offline"]
@@ -63,7 +64,7 @@ def test_a_killed_worker_loses_and_repeats_no_record(tagger_folder, demo, tmp_pa
     source, out = tmp_path / "in", tmp_path / "out"
     for name in ("a.jsonl", "b.jsonl", "more/c.jsonl"):
         metal.write(demo.pool * 3, source / name)
-    process, victim = on_ray("tag", tagger_folder, source, "--out", out), None
+    process, victim = on_ray("tag", tagger_folder, source, "--threshold=0.9", "--out", out), None
     while victim is None and process.poll() is None:
         try:
             victim = writer_in(out, process.pid)
@@ -72,7 +73,7 @@ def test_a_killed_worker_loses_and_repeats_no_record(tagger_folder, demo, tmp_pa
         time.sleep(0.02)
     os.kill(victim, signal.SIGKILL)
     assert process.wait(300) == 0
-    expected = metal.load(tagger_folder, "cpu").tag(metal.stream(source))
+    expected = metal.load(tagger_folder, "cpu").with_thresholds(0.9).tag(metal.stream(source))
     files = sorted(path for path in out.rglob("*") if path.is_file())
     assert [record for path in files for record in metal.read(path)] == expected
 

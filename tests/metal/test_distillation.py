@@ -13,11 +13,12 @@ from metal.selection import pools, selector
 
 @pytest.fixture(scope="module")
 def student(tagger, demo):
-    return tagger.distill(demo.pool, demo.pool[:16])
+    return tagger.with_thresholds(0.25).distill(demo.pool, demo.pool[:16])
 
 
 def test_a_student_learns_and_is_an_ordinary_tagger(student, tagger, demo, tmp_path):
     assert student.evaluate(demo.test).f1 > 0.6 * tagger.evaluate(demo.test).f1
+    assert student.thresholds["drug"] == student.config.network.threshold != 0.25
     student.save(tmp_path)
     again = metal.load(tmp_path)
     assert again.history.agreement == student.history.agreement

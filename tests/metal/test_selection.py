@@ -195,3 +195,11 @@ def test_a_tagger_picks_what_its_model_would(model, demo):
     assert tagger.select(demo.pool) == model.select(
         demo.pool, demo.types, demo.test[:2], strategy="mnlp"
     )
+
+
+def test_headings_and_page_numbers_are_not_picked_by_the_count(model, demo):
+    words = {word for one in demo.test for word in one.text.split() if word.isalpha()}
+    words -= {word for one in demo.test for span in one.spans for word in span.text.split()}
+    junk = [*map(str.capitalize, sorted(words)), *(f"Page {number}" for number in range(40))]
+    picks = model.select([*junk, *demo.pool], demo.types, demo.test[:4], count=10)
+    assert sum(one.text in junk for one in picks) <= 1  # one page number is worth showing
