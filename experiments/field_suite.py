@@ -38,10 +38,9 @@ def size_name(words: int) -> str:
     return {0: "descriptions alone", WHOLE_POOL: "whole pool"}.get(words, f"{words:,} words")
 
 
-def f1s(model: metal.Model, split: str, words: int, seed: int, tuned: bool = True) -> list[float]:
+def f1s(model: metal.Model, split: str, words: int, seed: int) -> list[float]:
     """Return each domain's F1, and their mean."""
     tasks = (domain(name, split) for name in DOMAINS)
     return with_mean(
-        model.adapt(task.support(words, seed), task.types, tuned=tuned).evaluate(task.held).f1
-        for task in tasks
+        model.adapt(task.support(words, seed), task.types).evaluate(task.held).f1 for task in tasks
     )

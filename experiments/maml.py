@@ -16,24 +16,18 @@ META_SGD = (
 )
 
 
-def with_tuning(model: metal.Model, steps: int) -> metal.Model:
+def plain(steps: int) -> metal.Model:
+    model = metal.Model.load("en-small")
     if isinstance(learner := model.learner, Prototypical):
-        settings = {"steps": steps, "least_steps": steps}
-        learner.tuning = learner.tuning.model_copy(update=settings)
+        learner.tuning = learner.tuning.model_copy(update={"steps": steps, "least_steps": steps})
     return model
 
 
-def plain(steps: int) -> Callable[[], metal.Model]:
-    return lambda: with_tuning(metal.Model.load("en-small"), steps)
-
-
 METHODS: dict[str, Callable[[], metal.Model]] = {
-    "closed form": plain(0),
-    "5 plain steps": plain(5),
-    "25 plain steps": plain(25),
-    "meta-tuning, closed form": lambda: with_tuning(trained("meta-tuning"), 0),
+    "closed form": lambda: plain(0),
+    "5 plain steps": lambda: plain(5),
+    "25 plain steps": lambda: plain(25),
     "meta-tuning, 5 steps": lambda: trained("meta-tuning"),
-    "Meta-SGD, closed form": lambda: trained("meta-tuning", *META_SGD).with_inner_steps(0),
     "Meta-SGD, 5 steps": lambda: trained("meta-tuning", *META_SGD),
 }
 

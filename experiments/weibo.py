@@ -14,7 +14,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--seeds", type=int, default=3)
-    arguments, model = parser.parse_args(), trained("multi", "data.leave_out=weibo")
+    parser.add_argument("overrides", nargs="*", help="of the recipe, such as train.steps=350")
+    arguments = parser.parse_args()
+    model = trained("multi", "data.leave_out=weibo", *arguments.overrides)
     test, gold = sentences(f"weibo/{arguments.split}.conll"), sentences("weibo/train.conll")
     held = {one.key for one in test}
     pool = [metal.Record.from_words(one.words, one.spans) for one in gold if one.key not in held]
