@@ -14,6 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--strategies", default="bald,random")
     parser.add_argument("overrides", nargs="*", help="of the recipe, such as train.steps=350")
     arguments = parser.parse_args()
     model = trained("multi", "data.leave_out=weibo", *arguments.overrides)
@@ -22,7 +23,7 @@ def main() -> None:
     pool = [metal.Record.from_words(one.words, one.spans) for one in gold if one.key not in held]
     types, scored = sorted(count_types(gold)), metal.read(data(f"weibo/{arguments.split}.conll"))
     header("", "F1", "characters labelled")
-    for strategy in ("bald", "random"):
+    for strategy in arguments.strategies.split(","):
         runs = []
         for seed in range(arguments.seeds):
             labelled: list[metal.Record] = []

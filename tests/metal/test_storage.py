@@ -78,7 +78,7 @@ def test_zeroed_weights_are_refused(tagger, tmp_path):
 
 
 def test_a_lack_of_memory_is_not_called_damage(tagger_folder, monkeypatch):
-    monkeypatch.setattr("metal.tagger.new_learner", lambda *_: torch.empty(2**50))
+    monkeypatch.setattr("metal.storage.extractors.new_learner", lambda *_: torch.empty(2**50))
     with pytest.raises(RuntimeError, match="allocate"):
         metal.load(tagger_folder)
 

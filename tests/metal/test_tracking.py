@@ -140,6 +140,6 @@ def test_a_comparison_and_its_trainings_are_one_group(command, demo, train, tmp_
     (one, first), (other, second) = map(logged, runs)
     assert one["group"] == other["group"]
     assert {"train/loss", "compare/table"} <= first | second
-    [table] = tmp_path.glob("wandb/*/files/media/table/compare/*.json")
+    [table] = tmp_path.glob("wandb/offline-run-*/files/media/table/compare/*.json")
     names = [row[0] for row in json.loads(table.read_text("utf-8"))["data"]]
     assert names == [train().name, "recipe.yaml train.steps=1"]
