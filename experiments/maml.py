@@ -1,15 +1,13 @@
 """Meta-learned steps against plain ones, all from `en-small`, on the field suite at 1,000 words."""
 
-import argparse
 from collections.abc import Callable
 
-from common import header, over_seeds, row, trained
-from field_suite import DOMAINS, f1s
+from common import trained
+from field_suite import dev_table
 
 import metal
 from metal.learners.prototypical import Prototypical
 
-WORDS = 1000
 META_SGD = (
     "learner={name: maml, engine: learn2learn-meta-sgd, steps: 5, adapt: [encoder, decoder, head]}",
     "train.steps=40",
@@ -32,16 +30,5 @@ METHODS: dict[str, Callable[[], metal.Model]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=list(METHODS), help="; ".join(METHODS))
-    parser.add_argument("--seeds", type=int, default=3)
-    given = parser.parse_args()
-    header("", *DOMAINS, "mean")
-    for name in given.methods:
-        model = METHODS[name]()
-        row(name, *over_seeds(f1s(model, "dev", WORDS, seed) for seed in range(given.seeds)))
-
-
 if __name__ == "__main__":
-    main()
+    dev_table(__doc__, METHODS)

@@ -85,8 +85,8 @@ class Model:
         if unseen := [name for name in described if not counts[name]]:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
         if Goal.of(recall, precision):
-            goal = {"recall": recall, "precision": precision}
-            threshold = self.estimate(known, types, tuned=tuned, **goal).threshold
+            estimate = self.estimate(known, types, tuned=tuned, recall=recall, precision=precision)
+            threshold = estimate.threshold
         tagger = self._adapt(sentences, described, tuned)
         if pool is not None and (extra := worth_guessing(sentences, pool, known, cutting)):
             found = tagger.extractor.extract(self.features(), extra)
