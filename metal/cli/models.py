@@ -15,8 +15,6 @@ import metal
 from episodes import InputError, Record, Scheme, read_episodes, stream
 from episodes.errors import listing
 from episodes.files import writing
-from episodes.scoring.report import check_ending
-from episodes.scoring.thresholds import Goal
 from episodes.support import read_support
 from episodes.text.events import Given
 from metal.cli import options, output
@@ -95,6 +93,8 @@ def evaluate(
         raise InputError("--errors and --threshold go with a tagger and --data")
     check_output(predictions, episodes, folder)
     if errors is not None:
+        from episodes.scoring.report import check_ending
+
         check_ending(errors)
         check_output(errors, data, folder)
 
@@ -155,6 +155,8 @@ def adapt(
     reading: ReadArguments,
 ) -> None:
     """Make a tagger for new types from a few labelled sentences."""
+    from episodes.scoring.thresholds import Goal
+
     asked, goal = chosen_types(types, ontology), Goal.of(recall, precision)
     labelled = [] if support is None else read_support(stream(support, **reading))
     unlabelled = None if pool is None else stream(pool, labels=False)
