@@ -1,4 +1,4 @@
-"""The usual way on the field suite: a model's whole encoder, fine-tuned under a layer of BIO tags.
+"""The usual way on the field suite: a model's encoder, fine-tuned under a layer of BIO tags.
 
 Several values of a setting give a row for each combination, which is how they are tuned on dev.
 """
@@ -23,13 +23,14 @@ from episodes.text.sentences import flattened
 from episodes.text.windows import Cutting
 from metal.config import WordsConfig
 from metal.encoders.encoder import Encoder, has_bfloat16
+from metal.encoders.passes import runs_of
 from metal.inference.streaming import Part, found_in
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 from metal.runtime.devices import resolve_device
 
 CUTTING, OUTPUT_RATE = Cutting("runs", 96, 8), 20
 ENCODERS = {
-    "en": WordsConfig(encoder="intfloat/e5-base-v2", layers=(12,)),
+    "en": WordsConfig(encoder="FacebookAI/roberta-base", layers=(12,)),
     "en-small": WordsConfig(encoder="sentence-transformers/all-MiniLM-L6-v2", layers=(6,)),
 }
 
@@ -42,11 +43,39 @@ class Settings:
     steps: int
     epochs: int
     batch_words: int
+    frozen: int
+    """So many of the lowest layers stay as they are, and with any, the embeddings too."""
+
+
+class PartlyFrozen(Encoder):
+    """On a CPU, it puts each text through its frozen layers only once."""
+
+    frozen = 0
+
+    def freeze(self, layers: int) -> None:
+        if layers != self.frozen:
+            self._lower = Encoder(self.config.model_copy(update={"layers": (layers,)}), self.device)
+            self._kept: dict[tuple[int, ...], Tensor] = {}
+        self.frozen, model = layers, self._transformer
+        for at, part in enumerate([model.embeddings, *model.encoder.layer]):
+            part.requires_grad_(at > layers or not layers)
+
+    def _piece_vectors(self, windows: list[list[int]]) -> Tensor:
+        if not self.frozen or self.device.type != "cpu":
+            return super()._piece_vectors(windows)
+        if fresh := [one for one in windows if tuple(one) not in self._kept]:
+            with torch.no_grad():
+                parts = self._lower._piece_vectors(fresh).split(list(map(len, fresh)))
+            self._kept.update(zip(map(tuple, fresh), parts, strict=True))
+        states = torch.cat([self._kept[tuple(one)] for one in windows])[None]
+        for layer in self._transformer.encoder.layer[self.frozen :]:
+            states = layer(states, runs=runs_of(list(map(len, windows))))
+        return states[0]
 
 
 class FineTuned:
     def __init__(self, words: WordsConfig, device: torch.device) -> None:
-        self.encoder = Encoder(words, device)
+        self.encoder = PartlyFrozen(words, device)
         self.pretrained, self.device = copy.deepcopy(self.encoder.module.state_dict()), device
 
     def f1(self, task: Domain, words: int, seed: int, settings: Settings) -> float:
@@ -66,6 +95,7 @@ class FineTuned:
         steps = max(settings.steps, settings.epochs * sum(map(Sentence.length, sentences)) // size)
         orders = (random.sample(sentences, len(sentences)) for _ in count())
         batches = by_words(chain.from_iterable(orders), Sentence.length, size)
+        self.encoder.freeze(settings.frozen)
         groups = [
             {"params": module.parameters(), "lr": rate},
             {"params": self.output.parameters(), "lr": OUTPUT_RATE * rate},
@@ -106,11 +136,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, nargs="+", default=[100])
     parser.add_argument("--epochs", type=int, nargs="+", default=[8])
     parser.add_argument("--batch-words", type=int, nargs="+", default=[160])
+    parser.add_argument("--frozen", type=int, nargs="+", default=[0])
     given = parser.parse_args()
     baseline = FineTuned(ENCODERS[given.model], resolve_device("auto"))
     tasks = [domain(name, given.split) for name in given.domains]
-    grid = product(given.rate, given.steps, given.epochs, given.batch_words)
-    header("", "rate, steps, epochs, batch", *given.domains, "mean")
+    grid = product(given.rate, given.steps, given.epochs, given.batch_words, given.frozen)
+    header("", "rate, steps, epochs, batch, frozen", *given.domains, "mean")
     for words, values in product(given.words, grid):
         runs = (
             with_mean(baseline.f1(task, words, seed, Settings(*values)) for task in tasks)

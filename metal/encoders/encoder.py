@@ -177,7 +177,7 @@ class Encoder:
         from transformers import AttentionInterface
 
         settings = self._settings()
-        is_unpadded = settings.model_type == "bert" and self.device.type == "cpu"
+        is_unpadded = settings.model_type in BERT_FAMILY and self.device.type == "cpu"
         options = {"attn_implementation": passes.UNPADDED} if is_unpadded else {}
         AttentionInterface.register(passes.UNPADDED, passes.attend_within_windows)
         model = self._model(config=settings, dtype=self.dtype, **options).eval()

@@ -29,12 +29,18 @@ def padded_pass(model: Any, windows: Windows, layers: Sequence[int], padding: in
 
 
 def unpadded_pass(model: Any, windows: Windows, layers: Sequence[int]) -> Tensor:
-    """For a BERT with the attention below. The windows lie end to end, in order of length."""
+    """For a BERT or a RoBERTa with the attention below. The windows lie end to end, in order of length."""
     lengths = list(map(len, windows))
-    runs = [(len(list(group)), length) for length, group in groupby(lengths)]
+    runs = runs_of(lengths)
     ids, places = _joined(windows)[None], _joined(list(map(range, lengths)))[None]
+    places += getattr(model.embeddings, "padding_idx", -1) + 1  # where a RoBERTa counts from
     output = model(ids, None, torch.zeros_like(ids), places, output_hidden_states=True, runs=runs)
     return torch.cat([output.hidden_states[layer][0] for layer in layers], 1)
+
+
+def runs_of(lengths: Sequence[int]) -> list[tuple[int, int]]:
+    """Return the size and the length of each run of equally long windows."""
+    return [(len(list(group)), length) for length, group in groupby(lengths)]
 
 
 def attend_within_windows(
