@@ -12,7 +12,6 @@ import metal
 from episodes import Sentence, labelled_sentences
 from episodes.sampling.sampler import distinct
 from episodes.scoring.spans import margin_of_error
-from metal.selection.stopping import Stability
 from metal.simulation.curves import Curves, Point
 
 RUNS = Path("runs")
@@ -34,11 +33,6 @@ def run(recipe: str, *overrides: str) -> Path:
     if not folder.exists():
         metal.train(recipe, overrides, out=folder, resume=True)
     return folder
-
-
-def after_general_corpora(recipe: str, *overrides: str) -> metal.Model:
-    """The benchmark's second stage, from the one model of the `held-out` recipe."""
-    return trained(f"{recipe}-general", f"train.start={run('held-out')}", *overrides)
 
 
 def trained(recipe: str, *overrides: str) -> metal.Model:
@@ -83,8 +77,5 @@ def kept_curves(name: str, simulations: Callable[[], Iterable[Curves]]) -> Curve
             points += [{**one, "run": before + one["run"]} for one in curves.to_json()["points"]]
         path.parent.mkdir(exist_ok=True)
         path.write_text(json.dumps(points))
-    found = [
-        Point(**{**one, "stability": one["stability"] and Stability(**one["stability"])})
-        for one in json.loads(path.read_text())
-    ]
+    found = [Point(**one) for one in json.loads(path.read_text())]
     return Curves(found, [()] * (found[-1].run + 1), [])

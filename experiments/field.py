@@ -1,6 +1,7 @@
 """A bundled model on the field suite: sentence by sentence, on whole documents, and nested."""
 
 import argparse
+from functools import cache, partial
 from itertools import groupby
 from random import Random
 
@@ -11,6 +12,7 @@ import metal
 from episodes import Record, Records, Span
 
 NESTED_SENTENCES = 200
+CASES = ("", ", documents", ", closed form")
 
 
 def documents(records: Records) -> list[Record]:
@@ -30,16 +32,14 @@ def inner(record: Record) -> set[Span]:
     return {s for s in spans for o in spans if o != s and o.start <= s.start and s.end <= o.end}
 
 
-def scores(model: metal.Model, split: str, words: int, seed: int) -> list[list[float]]:
-    """Return each domain's F1: on sentences, on documents, and on sentences with no tuning."""
-    rows: list[list[float]] = [[], [], []]
+def scores(model: metal.Model, split: str, words: int, seed: int, cases: int) -> list[list[float]]:
+    """Return each domain's F1 in so many of `CASES`."""
+    rows: list[list[float]] = [[] for _ in range(cases)]
     for task in (domain(name, split) for name in DOMAINS):
-        tuned, plain = (
-            model.adapt(task.support(words, seed), task.types, tuned=one) for one in (True, False)
-        )
-        cases = [(tuned, task.held), (tuned, documents(task.held)), (plain, task.held)]
-        for own, (tagger, texts) in zip(rows, cases, strict=True):
-            own.append(tagger.evaluate(texts).f1)
+        adapted = cache(partial(model.adapt, task.support(words, seed), task.types))
+        ways = [(True, task.held), (True, documents(task.held)), (False, task.held)]
+        for own, (tuned, texts) in zip(rows, ways, strict=False):
+            own.append(adapted(tuned=tuned).evaluate(texts).f1)
     return rows
 
 
@@ -59,17 +59,19 @@ def main() -> None:
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--words", type=int, nargs="+", default=[0, 250, 1000, 4000, WHOLE_POOL])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--all", action="store_true", help="documents, closed form and nested too")
     given = parser.parse_args()
     model, seeds = metal.Model.load(given.model), range(given.seeds)
+    cases = CASES if given.all else CASES[:1]
     header("", *DOMAINS, "mean")
     for words in given.words:
-        runs = [scores(model, given.split, words, seed) for seed in (seeds if words else [0])]
-        for case, own in zip(
-            ("", ", documents", ", closed form"), zip(*runs, strict=True), strict=True
-        ):
+        drawn = [0] if words in (0, WHOLE_POOL) else seeds
+        runs = [scores(model, given.split, words, seed, len(cases)) for seed in drawn]
+        for case, own in zip(cases, zip(*runs, strict=True), strict=True):
             row(size_name(words) + case, *over_seeds(map(with_mean, own)))
-    header("inner mentions found, %", "of those reported, right, %")
-    row(*over_seeds(nested(model, given.split, seed) for seed in seeds))
+    if given.all:
+        header("inner mentions found, %", "of those reported, right, %")
+        row(*over_seeds(nested(model, given.split, seed) for seed in seeds))
 
 
 if __name__ == "__main__":

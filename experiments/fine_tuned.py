@@ -132,11 +132,11 @@ def main() -> None:
     parser.add_argument("--domains", choices=DOMAINS, nargs="+", default=DOMAINS)
     parser.add_argument("--words", type=int, nargs="+", default=[250, 1000, 4000, WHOLE_POOL])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--rate", type=float, nargs="+", default=[1e-4])
-    parser.add_argument("--steps", type=int, nargs="+", default=[100])
-    parser.add_argument("--epochs", type=int, nargs="+", default=[8])
-    parser.add_argument("--batch-words", type=int, nargs="+", default=[160])
-    parser.add_argument("--frozen", type=int, nargs="+", default=[0])
+    parser.add_argument("--rate", type=float, nargs="+", default=[2e-4])
+    parser.add_argument("--steps", type=int, nargs="+", default=[80])
+    parser.add_argument("--epochs", type=int, nargs="+", default=[6])
+    parser.add_argument("--batch-words", type=int, nargs="+", default=[120])
+    parser.add_argument("--frozen", type=int, nargs="+", default=[6])
     given = parser.parse_args()
     baseline = FineTuned(ENCODERS[given.model], resolve_device("auto"))
     tasks = [domain(name, given.split) for name in given.domains]
@@ -145,7 +145,7 @@ def main() -> None:
     for words, values in product(given.words, grid):
         runs = (
             with_mean(baseline.f1(task, words, seed, Settings(*values)) for task in tasks)
-            for seed in range(given.seeds)
+            for seed in range(1 if words == WHOLE_POOL else given.seeds)
         )
         row(size_name(words), ", ".join(map(str, values)), *over_seeds(runs))
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from common import after_general_corpora, data, header, over_seeds, row, trained, with_mean
+from common import data, header, over_seeds, row, run, trained, with_mean
 
 import metal
 
@@ -11,13 +11,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--general", action="store_true", help="start from general corpora")
+    parser.add_argument("--start", metavar="MODEL", help="or from this model, such as en")
     given = parser.parse_args()
-    seeds, train = range(given.seeds), after_general_corpora if given.general else trained
+    seeds, start = range(given.seeds), given.start or (given.general and run("held-out"))
+    recipe = ["snips-general", f"train.start={start}"] if start else ["snips"]
     files = {shots: sorted(data(f"snips/{shots}-shot").glob("fold*")) for shots in (1, 5)}
     header("", *(path.name.split("_")[1].split(".")[0] for path in files[1]), "mean")
     runs: dict[int, list[list[float]]] = {shots: [] for shots in files}
     for seed in seeds:
-        models = [train("snips", f"data.fold={fold}", f"seed={seed}") for fold in range(1, 8)]
+        models = [trained(*recipe, f"data.fold={fold}", f"seed={seed}") for fold in range(1, 8)]
         for shots, paths in files.items():
             pairs = zip(models, map(metal.read_episodes, paths), strict=True)
             scores = (model.evaluate(episodes).scores for model, episodes in pairs)

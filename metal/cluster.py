@@ -6,7 +6,7 @@ A file's output appears whole or not at all, so Ray can redo a dead worker's fil
 import logging
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -108,6 +108,7 @@ def select(
     *,
     count: int | None = None,
     words: int | None = None,
+    focus: str | Sequence[str] = (),
     seed: int = 0,
     device: str = "auto",
     **reading: Any,
@@ -115,7 +116,7 @@ def select(
     """As `Model.select` by `bald`: the workers draw shortlists, and this process chooses."""
     check_budget(count, words)
     place, known = folders.find(model).resolve(), read_support(labelled)
-    work = partial(_shortlist, types, known, seed, count, words)
+    work = partial(_shortlist, types, known, focus, seed, count, words)
     found, before = [], 0
     for records, shortlist in _each_file(partial(Model.load, place), work, folder, device, reading):
         for one in shortlist:
@@ -124,7 +125,7 @@ def select(
             )
         before += records
     chooser = Model.load(place, "cpu" if _gpus(device) else device)
-    picks = chooser.select(found, types, known, count=count, words=words, seed=seed)
+    picks = chooser.select(found, types, known, count=count, words=words, focus=focus, seed=seed)
     return Records(found[pick.fields["record"]] for pick in picks)
 
 
@@ -142,6 +143,7 @@ def _tag(out: Path, tagger: Tagger, name: str, records: Iterator[Record]) -> Non
 def _shortlist(
     types: Types | None,
     known: list[Record],
+    focus: str | Sequence[str],
     seed: int,
     count: int | None,
     words: int | None,
@@ -150,7 +152,7 @@ def _shortlist(
     records: Iterator[Record],
 ) -> list[Record]:
     with suppress(EmptyPoolError):
-        return model.selector(records, types, known, seed=seed).shortlist(count, words)
+        return model.selector(records, types, known, focus=focus, seed=seed).shortlist(count, words)
     return []
 
 

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, starmap
 from typing import Self
 
@@ -32,13 +33,13 @@ from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import name_sentence
 from metal.network.together import extract_each
-from metal.quality.estimate import Compare, Estimate, Example, cross_validate
+from metal.quality.estimate import Estimate, Example, cross_validate
 from metal.quality.evaluation import Evaluation
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 from metal.runtime.devices import resolve_device
 from metal.runtime.progress import progress_bar
+from metal.selection.pools import pool_sample
 from metal.selection.selector import Selector
-from metal.selection.self_training import worth_guessing
 from metal.selection.strategies import AnyStrategy
 from metal.storage import folders
 from metal.storage.cards import model_card
@@ -48,7 +49,7 @@ from metal.tagger import Tagger
 
 log = logging.getLogger(__name__)
 
-_WORDS_HELD = 20_000
+_WORDS_HELD, _POOL_WORDS = 20_000, 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,9 +76,9 @@ class Model:
     ) -> Tagger:
         """A tagger for `types`, by default those in the labels. Names alone are enough to start.
 
-        `pool` is unlabelled text to self-train on. Its own labels play no part. Unless `tuned`,
-        only the meta-learned step adapts, which is quicker and a few points worse. A `recall` or a
-        `precision`, in percent, sets the threshold by cross-validation.
+        Unless `tuned`, only the meta-learned step adapts, which is quicker and a few points worse.
+        A `recall` or a `precision`, in percent, sets the threshold that `estimate` gives for it on
+        `pool`, the text that the tagger is for.
         """
         known, cutting = self._read(labelled), self.config.text.cutting
         described, sentences = as_task(known, types, cutting)
@@ -85,13 +86,9 @@ class Model:
         if unseen := [name for name in described if not counts[name]]:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
         if Goal.of(recall, precision):
-            estimate = self.estimate(known, types, tuned=tuned, recall=recall, precision=precision)
-            threshold = estimate.threshold
+            goals = {"recall": recall, "precision": precision}
+            threshold = self.estimate(known, types, pool=pool, tuned=tuned, **goals).threshold
         tagger = self._adapt(sentences, described, tuned)
-        if pool is not None and (extra := worth_guessing(sentences, pool, known, cutting)):
-            found = tagger.extractor.extract(self.features(), extra)
-            guessed = list(map(Sentence.with_spans, extra, found, strict=True))
-            tagger = self._adapt(sentences, described, tuned, guessed)
         history = self.history.with_support(labelled_sentences(known, cutting.by_sentence))
         return replace(tagger.with_thresholds(threshold or {}), history=history)
 
@@ -100,13 +97,14 @@ class Model:
         labelled: Texts,
         types: Types | None = None,
         *,
+        pool: Texts | None = None,
         tuned: bool = True,
         recall: float | None = None,
         precision: float | None = None,
     ) -> Estimate:
-        """Return the cross-validated scores of the tagger that `adapt` would make.
+        """Return the scores to expect of the tagger that `adapt` would make, by cross-validation.
 
-        Text that is held out is tagged as new text is, and scored against its labels as given.
+        They are for `pool`, whose own labels play no part, or else for text like the labelled.
         """
         goal, known = Goal.of(recall, precision), self._read(labelled)
         described, sentences = as_task(known, types, self.config.text.cutting)
@@ -115,14 +113,12 @@ class Model:
             window.sentence.key: (one.excerpt(*window.extent), places[id(one)], window.extent[0])
             for one, window in support_windows(known, self.config.text.cutting)
         }
-
-        def learn(support: list[Sentence]) -> Compare:
-            tagger = self._adapt(support, described, tuned)
-            return lambda held, threshold: tagger.with_thresholds(threshold or {}).compared(held)
-
         examples = [Example(one, *sources[one.key]) for one in sentences]
+        sample = [] if pool is None else pool_sample(pool, known, self.config, _POOL_WORDS)
+        unlabelled = [one.with_labels((), bool(self.events)) for one in sample]
+        learn = partial(self._adapt, types=described, tuned=tuned)
         with self.vectors.holding(sentences):
-            return cross_validate(examples, tuple(described), learn, goal)
+            return cross_validate(examples, tuple(described), learn, unlabelled, goal)
 
     def select(
         self,
@@ -133,19 +129,29 @@ class Model:
         count: int | None = None,
         words: int | None = None,
         strategy: AnyStrategy = "bald",
+        focus: str | Sequence[str] = (),
         seed: int = 0,
     ) -> Records:
         """The sentences most worth labelling, best first: `count` of them, or up to `words` words.
 
         None is in `labelled`, and none is there twice. The pool's own labels play no part.
+        With a `focus`, they are those likeliest to hold that type, or those types in turn.
         """
-        return self.selector(pool, types, labelled, seed=seed).select(strategy, count, words)
+        selector = self.selector(pool, types, labelled, focus=focus, seed=seed)
+        return selector.select(strategy, count, words)
 
     def selector(
-        self, pool: Texts, types: Types | None = None, labelled: Texts = (), *, seed: int = 0
+        self,
+        pool: Texts,
+        types: Types | None = None,
+        labelled: Texts = (),
+        *,
+        focus: str | Sequence[str] = (),
+        seed: int = 0,
     ) -> Selector:
-        """All that can be asked about a pool: `select`, `sift`, `synthesise` and `stability`."""
-        return Selector(self.config, self.learner, self.vectors, pool, types, labelled, seed)
+        """All that can be asked about a pool: `select`, `sift` and `synthesise`."""
+        focus = [focus] if isinstance(focus, str) else focus
+        return Selector(self.config, self.learner, self.vectors, pool, types, labelled, seed, focus)
 
     def predict(self, episode: Episode, *, tuned: bool = True) -> Sequence[tuple[Span, ...]]:
         """The spans or events of each query sentence, after adapting to the support."""
@@ -236,14 +242,8 @@ class Model:
         return found[0]
 
     @torch.no_grad()
-    def _adapt(
-        self,
-        sentences: Sequence[Sentence],
-        types: Ontology,
-        tuned: bool,
-        guessed: Sequence[Sentence] = (),
-    ) -> Tagger:
-        support = completed_support(self.learner, sentences, types, self.vectors, guessed)
+    def _adapt(self, sentences: Sequence[Sentence], types: Ontology, tuned: bool) -> Tagger:
+        support = completed_support(self.learner, sentences, types, self.vectors)
         adapted = (self.learner.learn if tuned else self.learner.adapt)(support)
         extractor = self.extractor(Extractor(adapted, support.decoding), types, sentences, tuned)
         return self.tagger(extractor, types, sentences)

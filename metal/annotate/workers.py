@@ -33,7 +33,6 @@ from metal.selection.candidates import Candidate
 from metal.selection.choice import ranked, sentence_scores
 from metal.selection.measures import uncertainty
 from metal.selection.rounds import Round
-from metal.selection.stopping import stability
 from metal.selection.strategies import as_strategy
 
 log = logging.getLogger(__name__)
@@ -41,7 +40,7 @@ log = logging.getLogger(__name__)
 SHORTLIST = 500
 _QUEUE, _WORDS_KEPT = 20, 40_000
 _SECONDS_PER_CHUNK, _FIRST_CHUNK_WORDS = 0.25, 200
-_FIRST_ESTIMATE, _ESTIMATE_GROWTH = 5, 1.3
+_FIRST_ESTIMATE, _ESTIMATE_GROWTH, _ESTIMATED_SENTENCES = 5, 1.3, 300
 _TUNED_SHARE, _TUNING_GROWTH = 0.75, 1.1
 _QUICK_WORDS, _MEMBER_WORDS, _LATEST = 1500, 600, 10
 
@@ -224,7 +223,7 @@ class Workers:
         if is_started and tuned is not adapted and is_far_behind:
             self._tune(adapted)
         elif is_started and size >= due:
-            self._estimate(adapted, replace(task, labelled=adapted.labelled), curve)
+            self._estimate(adapted, curve)
         elif not self._scan_some(adapted, task):
             if tuned is not adapted:
                 self._tune(adapted)
@@ -259,15 +258,16 @@ class Workers:
             self._refresh()
         return True
 
-    def _estimate(self, adapted: Adaptation, task: Round, curve: list[dict[str, object]]) -> None:
-        scores = self.model.estimate(adapted.snapshot.labelled, task.types).scores
-        signal = stability(task.over([self._sentences[row] for row in self.uncertainties]))
+    def _estimate(self, adapted: Adaptation, curve: list[dict[str, object]]) -> None:
+        sample = Random(0).sample(self.pool, min(len(self.pool), _ESTIMATED_SENTENCES))
+        pool = [one.to_record() for one in sample]
+        found = self.model.estimate(adapted.snapshot.labelled, adapted.task.types, pool=pool)
         point = {
-            "sentences": len(task.labelled),
-            "f1": scores and scores.f1,
-            "interval": scores and scores.f1_interval,
-            "stability": signal.agreement,
-            "stop": signal.suggests_stopping,
+            "sentences": len(adapted.labelled),
+            "f1": found.f1,
+            "interval": found.f1_interval,
+            "gain": found.gain,
+            "needy": found.needy,
         }
         self.store.put_note("curve", [*curve, point])
 

@@ -138,7 +138,7 @@ def adapt(
     types: options.TypeNames = None,
     ontology: options.Ontology = None,
     pool: Annotated[
-        str | None, Option(metavar="FILE", help="Unlabelled text to self-train on.")
+        str | None, Option(metavar="FILE", help="The text that it is for, to estimate F1 on.")
     ] = None,
     estimate: Annotated[bool, Option(help="Estimate F1 by cross-validation.")] = True,
     recall: Annotated[
@@ -167,10 +167,10 @@ def adapt(
     options.check_apart(out, support, pool, model)
     base = metal.Model.load(model, device)
     base = base if inner_steps is None else base.with_inner_steps(inner_steps)
-    estimated = partial(base.estimate, labelled, asked, tuned=tuning)
+    estimated = partial(base.estimate, labelled, asked, pool=unlabelled, tuned=tuning)
     found = estimated(recall=recall, precision=precision) if goal else None
     started = time.perf_counter()
-    tagger = base.adapt(labelled, asked, pool=unlabelled, tuned=tuning)
+    tagger = base.adapt(labelled, asked, tuned=tuning)
     seconds = time.perf_counter() - started
     tagger.with_thresholds((found and found.threshold) or {}).save(out)
     mentions = listing(f"{name} {count}" for name, count in tagger.support.items())

@@ -76,10 +76,10 @@ def print_evaluation(result: Evaluation) -> None:
 
 
 def print_estimate(estimate: Estimate, mentions: Mapping[str, int], events: bool) -> None:
-    if estimate.scores is None:
+    if not estimate.f1_interval:
         print("Too few sentences have a mention to estimate F1, with near-duplicates as one")
     else:
-        per_type, (low, high) = estimate.scores.per_type, estimate.scores.f1_interval
+        per_type, pooled, (low, high) = estimate.per_type, estimate.expected, estimate.f1_interval
         print_table(
             ("type", "mentions", "estimated F1"),
             (
@@ -87,16 +87,18 @@ def print_estimate(estimate: Estimate, mentions: Mapping[str, int], events: bool
                 for name, count in mentions.items()
             ),
         )
-        pooled = estimate.scores.pooled
         print(
-            f"Cross-validated F1 {pooled.f1:.1f} (95% interval {low:.1f} to {high:.1f}), "
+            ("Estimated F1 on the pool" if estimate.is_of_pool else "Cross-validated F1")
+            + f" {pooled.f1:.1f} (95% interval {low:.1f} to {high:.1f}), "
             f"precision {pooled.precision:.1f}, recall {pooled.recall:.1f}"
             + ("" if estimate.threshold is None else f", at the threshold {estimate.threshold:g}")
         )
         if events:
             print("That is of the triggers alone; arguments score lower")
-    if estimate.needy:
-        print(inert(f"Label more examples of: {', '.join(estimate.needy)}"))
+        if not estimate.is_of_pool:
+            print("That is for text like these sentences. If `select` chose them, pass --pool")
+    for line in advice(estimate):
+        print(line)
     if mistakes := estimate.probable_mistakes:
         more = f", the surest {_MISTAKES} of {len(mistakes)}" * (len(mistakes) > _MISTAKES)
         print(f"Labels to check{more}:")
@@ -106,6 +108,16 @@ def print_estimate(estimate: Estimate, mentions: Mapping[str, int], events: bool
                 for s in (one.gold, one.found)
             )
             print(inert("  record {}: labelled {}, but found {}".format(one.record, *sides)))
+
+
+def advice(estimate: Estimate) -> Iterator[str]:
+    from metal.quality.advice import NEXT_SENTENCES
+
+    if (gain := estimate.gain) is not None:
+        amount = f"about {gain:.0f} points" if gain >= 1.5 else "a point or less"
+        yield f"The next {NEXT_SENTENCES} sentences should bring {amount} of F1"
+    if estimate.needy:
+        yield inert(f"Label more examples of: {', '.join(estimate.needy)}")
 
 
 def print_curves(summary: Mapping[str, Any]) -> None:

@@ -26,6 +26,9 @@ def select(
     ontology: options.Ontology = None,
     labelled: Annotated[str | None, Option(metavar="FILE", help="What is labelled so far.")] = None,
     strategy: Annotated[str, Option(help=_STRATEGIES)] = "bald",
+    focus: Annotated[
+        list[str] | None, Option(metavar="TYPE", help="Look for this type alone. May be repeated.")
+    ] = None,
     count: Annotated[int | None, Option(min=1, help="Sentences to choose. By default, 10.")] = None,
     words: Annotated[int | None, Option(min=1, help="Or: the most words to choose.")] = None,
     rate: Annotated[
@@ -46,7 +49,7 @@ def select(
         raise InputError("--rate is a budget of its own, without --count, --words or --synthesise")
     options.check_records_output(out, to, pool, labelled, ontology, model)
     asked, records = chosen_types(types, ontology), stream(pool, **reading, labels=False)
-    known = () if labelled is None else stream(labelled)
+    known = [] if labelled is None else list(stream(labelled))
     if ray is not None:
         if rate is not None or synthesise or strategy != "bald":
             raise InputError("--ray runs `bald` on a pool, with no --rate or --synthesise")
@@ -56,6 +59,7 @@ def select(
             budget: dict[str, Any] = {
                 "count": count,
                 "words": words,
+                "focus": focus or (),
                 "seed": seed,
                 "device": device,
             }
@@ -64,17 +68,17 @@ def select(
             )
         return
 
-    selector = metal.Model.load(model, device).selector(records, asked, known, seed=seed)
+    base = metal.Model.load(model, device)
+    selector = base.selector(records, asked, known, focus=focus or (), seed=seed)
     if rate is not None:
         output.put_records(selector.sift(rate, strategy), out, to)
         return
     picks = (selector.synthesise if synthesise else selector.select)(strategy, count, words)
     output.put_records(picks, out, to)
     log.info("Chose %d sentences", len(picks))
-    if labelled is not None and strategy != "random":  # which otherwise needs no encoder
-        signal = selector.stability()
-        advice = "more labels will add little" if signal.suggests_stopping else "keep labelling"
-        log.info("Stability of predictions: %.0f%%; %s", signal.agreement, advice)
+    if known and strategy != "random":  # which otherwise needs no encoder
+        for line in output.advice(base.estimate(known, asked, tuned=False)):
+            log.info("%s", line)
 
 
 @with_reading
@@ -97,9 +101,6 @@ def simulate(
     tasks: Annotated[int, Option(min=1, help="How many tasks to draw.")] = 1,
     seeds: Annotated[int, Option(min=1, help="How many runs of each task.")] = 1,
     tuning: options.Tuning = True,
-    stopping: Annotated[
-        bool, Option("--stopping", help="Add the signal to stop to each point of --json.")
-    ] = False,
     plot: Annotated[str | None, Option(metavar="FILE", help="A PNG, SVG or PDF to draw.")] = None,
     as_json: options.AsJson = False,
     wandb: options.Wandb = False,
@@ -130,7 +131,6 @@ def simulate(
         seeds=seeds,
         step=step,
         tuned=tuning,
-        stopping=stopping,
         device=device,
     )
     summary = curves.to_json()

@@ -1,5 +1,6 @@
 """Word vectors from a Hugging Face encoder: the mean over each word's pieces."""
 
+import copy
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -105,7 +106,10 @@ class Encoder:
 
     def pieces(self) -> Pieces:
         """Its input embeddings, to use without it."""
-        return Pieces(self._tokenizer.backend_tokenizer.to_str(), self._table.weight.detach())
+        tokenizer = copy.deepcopy(self._tokenizer.backend_tokenizer)
+        if hasattr(tokenizer.pre_tokenizer, "add_prefix_space"):
+            tokenizer.pre_tokenizer.add_prefix_space = True  # or a word is cut as a suffix is
+        return Pieces(tokenizer.to_str(), self._table.weight.detach())
 
     def is_common_word(self, word: str) -> bool:
         with _ONE_THREAD:

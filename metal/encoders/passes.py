@@ -29,7 +29,7 @@ def padded_pass(model: Any, windows: Windows, layers: Sequence[int], padding: in
 
 
 def unpadded_pass(model: Any, windows: Windows, layers: Sequence[int]) -> Tensor:
-    """For a BERT or a RoBERTa with the attention below. The windows lie end to end, in order of length."""
+    """For the attention below. The windows lie end to end, in order of length."""
     lengths = list(map(len, windows))
     runs = runs_of(lengths)
     ids, places = _joined(windows)[None], _joined(list(map(range, lengths)))[None]

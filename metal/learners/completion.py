@@ -21,11 +21,7 @@ from metal.network.support import Support
 
 
 def completed_support(
-    learner: Learner,
-    sentences: Sequence[Sentence],
-    types: Mapping[str, str],
-    vectors: WordVectors,
-    guessed: Sequence[Sentence] = (),
+    learner: Learner, sentences: Sequence[Sentence], types: Mapping[str, str], vectors: WordVectors
 ) -> Support:
     """Return the support, with each type guessed from the sentences that were checked for it.
 
@@ -48,7 +44,7 @@ def completed_support(
     completed = [
         _with(one, guesses[at]) if at in guesses else one for at, one in enumerate(sentences)
     ]
-    support = Support.of(completed, types, vectors, guessed)
+    support = Support.of(completed, types, vectors)
     reads_names = isinstance(learner, Prototypical) and learner.network.config.names_threshold
     if support.mentions or len(types) < 2 or not reads_names:
         return support

@@ -28,7 +28,6 @@ from metal.runtime.batching import by_words
 
 HEAD_WORDS = 2500
 """The most words that one head is fitted to, since the time grows with their cube."""
-_GUESS_WEIGHT = 0.3
 _NAME_BREAK = re.compile(r"[-_./:]|(?<=[a-z])(?=[A-Z])")
 
 
@@ -52,26 +51,17 @@ class Support:
 
     @classmethod
     def of(
-        cls,
-        sentences: Sequence[Sentence],
-        types: Mapping[str, str],
-        source: WordVectors,
-        guessed: Sequence[Sentence] = (),
+        cls, sentences: Sequence[Sentence], types: Mapping[str, str], source: WordVectors
     ) -> Self:
-        """`types` has a description, which may be empty, for each name.
-
-        `guessed` are further sentences whose labels came from a model, and count for less.
-        """
+        """`types` has a description, which may be empty, for each name."""
         # A fixed order, so that folds and gradient steps do not depend on the order given.
         kept = sorted(
             (s.keeping(types) for s in sentences), key=lambda s: (s.words, s.focus, s.gaps)
         )
         decoding = Decoding.of(types, kept)
         names = [(source.spaced_name(name), types[name]) for name in decoding.types]
-        texts = [*starmap(name_sentence, names), *kept, *guessed]
-        weights = torch.tensor(
-            [1.0] * len(kept) + [_GUESS_WEIGHT] * len(guessed), device=source.device
-        )
+        texts = [*starmap(name_sentence, names), *kept]
+        weights = torch.ones(len(kept), device=source.device)
         lengths = tuple(name_sentence(name).length() for name, _ in names)
         spelled = list(map(source.spelled, texts))
         return cls(decoding, lengths, spelled, source.lookup(texts), weights, source.top_layers)

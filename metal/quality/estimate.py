@@ -2,19 +2,21 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from typing import Any, Protocol, Self
 
 from episodes.errors import InputError
 from episodes.sampling.splits import stratified_folds
 from episodes.scoring.errors import Compared, Error, Kind, as_scored, matched
-from episodes.scoring.spans import Scores
+from episodes.scoring.spans import Counts, Scores
 from episodes.scoring.thresholds import LOWEST, Goal, curve
 from episodes.text.duplicates import near_duplicates
 from episodes.text.records import Record
 from episodes.text.sentences import Sentence, count_types
+from metal.quality.advice import expected_gain
+from metal.quality.projection import Candidates, projected
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +29,14 @@ _CONFIDENT, _RELIABLE_RECALL = 0.8, 80
 _MOST_DOCUMENTS = 0.8  # for each sentence; with more, near-duplicates make the better groups
 _DOCUMENT_FIELDS = ("doc", "doc_id", "document", "document_id", "file", "record")
 
-Compare = Callable[[Sequence[Record], float | None], Sequence[Compared]]
-"""A tagger's spans for labelled records, at this threshold or else at its own."""
+
+class FoldTagger(Protocol):
+    @property
+    def thresholds(self) -> Mapping[str, float]: ...
+
+    def with_thresholds(self, thresholds: float | Mapping[str, float]) -> Self: ...
+
+    def compared(self, gold: Sequence[Record]) -> list[Compared]: ...
 
 
 @dataclass(frozen=True)
@@ -56,17 +64,43 @@ class Example:
 @dataclass(frozen=True)
 class Estimate:
     scores: Scores | None
-    """None where fewer than two different sentences have a mention."""
+    """Those of the cross-validation. None unless two different sentences have a mention."""
     needy: tuple[str, ...]
     """The types that need more examples, the neediest first."""
+    expected: Counts = field(default_factory=Counts)
+    """What to expect on the pool, or with no pool, on text like the labelled."""
+    per_type: Mapping[str, Counts] = field(default_factory=dict)
+    is_of_pool: bool = False
+    gain: float | None = None
+    """The points of F1 that 20 more sentences should bring."""
     probable_mistakes: Sequence[Error] = ()
     """Labels that a tagger which had not seen them is sure are wrong, the surest first."""
     threshold: float | None = None
-    """The one that a goal for recall or precision needs, at which `scores` are."""
+    """The one that a goal for recall or precision needs, at which all scores are."""
+
+    @property
+    def f1(self) -> float | None:
+        return self.expected.f1 if self.scores else None
+
+    @property
+    def f1_interval(self) -> tuple[float, float] | None:
+        """95%. It is as wide as that of the cross-validation."""
+        if not self.scores:
+            return None
+        (low, high), shift = self.scores.f1_interval, self.expected.f1 - self.scores.f1
+        return max(low + shift, 0), min(high + shift, 100)
 
     def to_json(self) -> dict[str, Any]:
+        estimate = {
+            **self.expected.to_json(),
+            "f1_interval": self.f1_interval,
+            "per_type": {name: counts.to_json() for name, counts in self.per_type.items()},
+            "of": "pool" if self.is_of_pool else "support",
+        }
         return {
-            "estimate": self.scores and self.scores.to_json(),
+            "estimate": estimate if self.scores else None,
+            "cross_validation": self.scores and self.scores.to_json(),
+            "gain": self.gain,
             "needy": self.needy,
             "threshold": self.threshold,
             "probable_mistakes": [one.to_json() for one in self.probable_mistakes],
@@ -76,9 +110,11 @@ class Estimate:
 def cross_validate(
     examples: Sequence[Example],
     types: Sequence[str],
-    learn: Callable[[list[Sentence]], Compare],
+    learn: Callable[[list[Sentence]], FoldTagger],
+    pool: Sequence[Record] = (),
     goal: Goal | None = None,
 ) -> Estimate:
+    """`pool` is a sample of the text that the tagger is for, with empty labels."""
     by_text = {one.sentence.key: one for one in examples}
     examples = [by_text[key] for key in sorted(by_text)]
     mentions = count_types(one.sentence for one in examples)
@@ -90,29 +126,45 @@ def cross_validate(
                 "which needs two different labelled sentences with a mention"
             )
         return Estimate(None, tuple(sorted(types, key=mentions.__getitem__)))
-    groups = [group for own, _ in folds for group in own]
+    groups, taggers = [group for own, _ in folds for group in own], [one for _, one in folds]
+    texts = [[one.text for group in own for one in group] for own, _ in folds]
+    shares = [pool[at :: len(folds)] for at in range(len(folds))]
 
-    def compared(threshold: float | None) -> list[Compared]:
-        texts = (([one.text for group in own for one in group], tag) for own, tag in folds)
-        return [pair for held, tag in texts for pair in tag(held, threshold)]
+    def tagged(parts: Sequence[Sequence[Record]], bar: float | None) -> list[list[Compared]]:
+        pairs = zip(taggers, parts, strict=True)
+        return [tagger.with_thresholds(bar or {}).compared(own) for tagger, own in pairs]
 
-    everything = compared(LOWEST)
-    threshold = goal.threshold(curve(everything)) if goal else None
-    scores, pairs = Scores(), iter(compared(threshold))
+    by_fold = tagged(texts, LOWEST)
+    known, unknown = (
+        Candidates.of(zip(found, (one.thresholds for one in taggers), strict=True))
+        for found in (by_fold, tagged(shares, LOWEST))
+    )
+
+    def expected(counts: Counts, threshold: float | None, name: str | None = None) -> Counts:
+        held, own = (one if name is None else one.of_type(name) for one in (known, unknown))
+        return projected(counts, held, own, threshold) if pool else counts
+
+    everything, threshold = list(chain.from_iterable(by_fold)), None
+    if goal:
+        threshold = goal.threshold({at: expected(one, at) for at, one in curve(everything).items()})
+    scores, pairs = Scores(), chain.from_iterable(tagged(texts, threshold))
     for group in groups:  # which vary independently, as their sentences do not
         own = islice(pairs, len(group))
         scores.add((record.labels or (), as_scored(record, found)) for record, found in own)
-    if goal and (reached := goal.reached(scores.pooled)) < goal.percent:
+    overall = expected(scores.pooled, threshold)
+    if goal and (reached := goal.reached(overall)) < goal.percent:
         log.warning(
             "The nearest %s that a threshold gives is %.1f; more labels would raise it",
             goal.measure,
             reached,
         )
-    f1 = {name: counts.f1 for name, counts in scores.per_type.items()}
+    per_type = {name: expected(one, threshold, name) for name, one in scores.per_type.items()}
+    f1 = {name: counts.f1 for name, counts in per_type.items()}
     needy = [n for n in types if mentions[n] < _FEWEST_MENTIONS or f1.get(n, 0) < _LOWEST_F1]
     needy.sort(key=lambda name: (mentions[name], name))
-    held = [one for group in groups for one in group]
-    return Estimate(scores, tuple(needy), _probable_mistakes(held, everything, scores), threshold)
+    mistakes = _probable_mistakes([one for group in groups for one in group], everything, scores)
+    gain = expected_gain(overall.f1, len(set(near_duplicates([one.sentence for one in examples]))))
+    return Estimate(scores, tuple(needy), overall, per_type, bool(pool), gain, mistakes, threshold)
 
 
 def _folds(examples: Sequence[Example]) -> Iterator[tuple[list[list[Example]], list[Sentence]]]:

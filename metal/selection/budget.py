@@ -28,8 +28,9 @@ class SelectionBatch:
     def cost(self, row: int) -> int:
         return self.lengths[row] if self._by_words else 1
 
-    def fits(self, row: int) -> bool:
-        return self.cost(row) <= self.room and row not in self.chosen
+    def fits(self, row: int, kept: float = 0) -> bool:
+        """Return whether it is new, and would leave the room that is to be `kept`."""
+        return self.cost(row) <= self.room - kept and row not in self.chosen
 
     def add(self, row: int) -> None:
         self.chosen[row] = None

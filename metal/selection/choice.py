@@ -1,5 +1,6 @@
 """From a score to a batch of sentences. Each way of choosing works with every score."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -32,6 +33,16 @@ def ranked(scores: dict[int, float], seed: int) -> list[int]:
     """Best first, and ties at random."""
     rows = Random(seed).sample(sorted(scores), len(scores))
     return sorted(rows, key=scores.__getitem__, reverse=True)
+
+
+def distinct_first(task: Round, scores: dict[int, float]) -> list[int]:
+    """Best first, where a score is shared with the near-duplicates that are labelled or ahead."""
+    met, shared = Counter(task.labelled_groups), {}
+    groups = task.groups
+    for row in ranked(scores, task.seed):
+        met[groups[row]] += 1
+        shared[row] = scores[row] / met[groups[row]]
+    return ranked(shared, task.seed)
 
 
 def top(task: Round, rows: Sequence[int], score: Score, batch: SelectionBatch) -> None:
@@ -103,7 +114,10 @@ class _Targets:
             highest = found[0].topk(min(TARGET_WORDS, len(found[0]))).indices
             kept = [column[highest] for column in found]
         weights, points, owners = kept
-        weights = (weights - weights.min().clamp(max=0)).float()
+        # Near-duplicates count once, however many of them there are.
+        groups = owners.new_tensor(task.groups)
+        copies = groups[list(rows)].bincount()[groups[owners]]
+        weights = (weights - weights.min().clamp(max=0)).float() / copies
         columns = (
             weights,
             functional.normalize(points, dim=1),

@@ -41,6 +41,7 @@ SCORES: dict[str, Callable[[View], Tensor]] = {
     "lc": lambda view: scores.least_confidence(view.best),
     "mnlp": lambda view: scores.mnlp(view.best, view.lengths),
     "margin": lambda view: scores.margin(view.best),
+    "chain-entropy": lambda view: view.chain.entropies(),
     "token-entropy": lambda view: scores.entropy(view.probabilities),
     "sequence-entropy": lambda view: view.layout.reduce(view.chain.entropies(), "sum"),
     "n-best-entropy": lambda view: scores.n_best_entropy(view.best),

@@ -12,9 +12,11 @@ from zlib import crc32
 import numpy as np
 
 from episodes.errors import InputError
+from episodes.reading import Texts
 from episodes.text.records import Record
 from episodes.text.sentences import Sentence
-from metal.selection.candidates import Candidate
+from metal.config import Config
+from metal.selection.candidates import Candidate, candidates
 
 LARGE = 10_000
 """The most sentences that are all put through the encoder."""
@@ -71,3 +73,12 @@ class Pool:
         """By the text, so that labelling a few sentences leaves the rest of a sample as it was."""
         marks = np.frombuffer(self._marks, np.uint32) * np.uint32(Random(seed).getrandbits(32) | 1)
         return set(marks.argsort(kind="stable")[:size].tolist())
+
+
+def pool_sample(pool: Texts, known: Iterable[Record], config: Config, words: int) -> list[Record]:
+    """Return random sentences of about so many words, with none of `known`."""
+    try:
+        own = Pool(candidates(pool, known, config.text.cutting.by_sentence))
+    except EmptyPoolError:
+        return []
+    return [one.record for one in own.entries(own.sample(words * own.size // own.words + 1, 0))]

@@ -10,6 +10,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from episodes.text.duplicates import near_duplicates
 from episodes.text.sentences import Sentence, Span
 from metal.learners import Learner
 from metal.learners.completion import completed_support
@@ -35,6 +36,8 @@ class Round:
     seed: int
     member_words: int = 1000
     """Each member has its own sample of a larger support, which keeps a round quick."""
+    focus: Sequence[str] = ()
+    """The types to spend the whole budget on, if any."""
 
     @cached_property
     def support(self) -> Support:
@@ -68,11 +71,25 @@ class Round:
         """[words, width] The points of a sample of the pool."""
         return self._points(self.pool, _REFERENCE_WORDS)
 
+    @property
+    def groups(self) -> list[int]:
+        """For each sentence of the pool, a number that its near-duplicates share."""
+        return self._groups[len(self.labelled) :]
+
+    @property
+    def labelled_groups(self) -> list[int]:
+        return self._groups[: len(self.labelled)]
+
+    @cached_property
+    def _groups(self) -> list[int]:
+        return near_duplicates([*self.labelled, *self.pool])
+
     def over(self, pool: Sequence[Sentence], features: FeatureStore | None = None) -> Self:
         """The same models, with no need to adapt them again, for another pool."""
         other = copy(self)
         vars(other).update(pool=pool, features=features or self.features)
-        vars(other).pop("reference", None)
+        for name in ("reference", "_groups"):
+            vars(other).pop(name, None)
         return other
 
     def tag(self, sentences: Sequence[Sentence]) -> list[tuple[Span, ...]]:

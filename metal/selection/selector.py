@@ -6,8 +6,10 @@ from functools import cached_property, partial
 from random import Random
 
 import torch
+from torch import Tensor
 
-from episodes.errors import InputError
+from episodes.errors import InputError, suggestion
+from episodes.matching import spellings
 from episodes.ontology import Types
 from episodes.reading import Texts
 from episodes.support import as_task, read_support
@@ -17,17 +19,23 @@ from metal.encoders.vectors import WordVectors
 from metal.learners import Learner
 from metal.network.features import FeatureStore
 from metal.runtime.batching import by_words
-from metal.selection.budget import DEFAULT_COUNT, check_budget, fixed_cost
+from metal.selection.budget import DEFAULT_COUNT, SelectionBatch, check_budget, fixed_cost
 from metal.selection.candidates import candidates
 from metal.selection.cheap_pass import least_sure
-from metal.selection.choice import ranked, sentence_scores
+from metal.selection.choice import sentence_scores
 from metal.selection.gate import Gate
-from metal.selection.measures import uncertainty
 from metal.selection.pools import LARGE, Entry, Pool
+from metal.selection.rare_types import sought_types, take_likely, with_related_words
 from metal.selection.rounds import Round
-from metal.selection.stopping import Stability, stability
-from metal.selection.strategies import CHOICE_PER_PICK, SHORTLIST, AnyStrategy, as_strategy
+from metal.selection.strategies import (
+    CHOICE_PER_PICK,
+    SHORTLIST,
+    AnyStrategy,
+    as_strategy,
+    surveyed,
+)
 from metal.selection.synthesis import swapped
+from metal.selection.views import View
 
 _STREAM_WORDS = 500
 _SAMPLE = 2000
@@ -45,13 +53,15 @@ class Selector:
     types: Types | None
     labelled: Texts
     seed: int
+    focus: Sequence[str] = ()
 
     @torch.no_grad()
     def select(
         self, strategy: AnyStrategy = "bald", count: int | None = None, words: int | None = None
     ) -> Records:
         choose = _chooser(strategy, count, words)
-        entries = self._within_reach(count, words, as_strategy(strategy).score is None)
+        is_blind = as_strategy(strategy).score is None and not self.focus
+        entries = self._within_reach(count, words, is_blind)
         chosen = choose(self._round.over([one.sentence for one in entries]))
         return Records(entries[row].record for row in chosen)
 
@@ -60,15 +70,11 @@ class Selector:
         """In the pool's order, more than all that `bald` would choose among for this budget."""
         entries = self._within_reach(count, words, False)
         task = self._round.over([one.sentence for one in entries])
-        rows = ranked(
-            sentence_scores(task, range(len(entries)), uncertainty(fixed_cost(words))), self.seed
-        )
+        rows, chances = surveyed(task, fixed_cost(words), by_type=True)
+        batch = SelectionBatch([one.length() for one in task.pool], count, words)
+        take_likely(replace(task, focus=sought_types(task)), rows, chances, batch)
         size = max(SHORTLIST, CHOICE_PER_PICK * (count or words or 0))
-        return Records(entries[row].record for row in sorted(rows[:size]))
-
-    @torch.no_grad()
-    def stability(self) -> Stability:
-        return stability(self._round)
+        return Records(entries[row].record for row in sorted({*rows[:size], *batch.chosen}))
 
     @torch.no_grad()
     def synthesise(
@@ -95,6 +101,7 @@ class Selector:
         """
         score, gate, random = as_strategy(strategy).score, Gate(rate), Random(self.seed)
         task, known = self._start(self._known), len(self._known)
+        score = _of_focus if self.focus else score
         stream = candidates(self.pool, self._known, self.config.text.cutting.by_sentence)
         for group in by_words(stream, lambda one: one.sentence.length(), _STREAM_WORDS):
             if isinstance(self.labelled, list) and len(self.labelled) > known:
@@ -132,12 +139,23 @@ class Selector:
         if at_random:
             return list(pool.entries(pool.sample(size, self.seed)))
         unsure = least_sure(self.config, self._round, pool, size, fixed_cost(words))
-        return list(pool.entries(pool.sample(_SAMPLE, 0) | unsure))
+        related = with_related_words(self._round, pool, size)
+        return list(pool.entries(pool.sample(_SAMPLE, 0) | unsure | related))
 
     def _start(self, known: Sequence[Record]) -> Round:
         described, sentences = as_task(known, self.types, self.config.text.cutting)
         features = FeatureStore(self.learner.network, self.vectors)
-        return Round(self.learner, features, described, sentences, (), self.seed)
+        spelled = spellings(self.focus, described)
+        if strangers := [name for name in self.focus if name not in spelled]:
+            name = strangers[0]
+            raise InputError(f"no type {name!r} to focus on; {suggestion(name, described)}")
+        focus = sorted(set(spelled.values()))
+        return Round(self.learner, features, described, sentences, (), self.seed, focus=focus)
+
+
+def _of_focus(view: View) -> Tensor:
+    types = view.task.support.types
+    return view.type_chances[:, list(map(types.index, view.task.focus))].amax(1)
 
 
 def _chooser(

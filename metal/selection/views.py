@@ -57,6 +57,12 @@ class View:
         return self.task.leader.chain(self._words, self.layout)
 
     @cached_property
+    def type_chances(self) -> Tensor:
+        """[sentences, types] For each type, how likely its likeliest word is to be of it."""
+        types = self.task.leader.type_logits(self._words, self.layout).softmax(1)
+        return self.layout.reduce(types * (1 - self.chain.outside())[:, None], "amax")
+
+    @cached_property
     def best(self) -> Tensor:
         """[sentences, N_BEST] The log-probabilities of the likeliest tag sequences."""
         return self.chain.best(N_BEST)

@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import Any
 
 from episodes.scoring.spans import margin_of_error
-from metal.selection.stopping import Stability
 
 BASELINE = "random"
 _RESAMPLES = 1000
@@ -22,7 +21,6 @@ class Point:
     words: int
     """Those labelled, which never exceed the budget."""
     f1: float
-    stability: Stability | None = None
 
 
 @dataclass(frozen=True)

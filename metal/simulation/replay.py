@@ -26,7 +26,6 @@ from metal.runtime.devices import resolve_device
 from metal.runtime.progress import progress_bar
 from metal.runtime.randomness import initialising, seeded
 from metal.selection.rounds import Round
-from metal.selection.stopping import stability
 from metal.selection.strategies import AnyStrategy, Strategy, as_strategy
 from metal.simulation.curves import Curves, Point
 
@@ -48,7 +47,6 @@ def simulate(
     seeds: int = 1,
     step: int | None = None,
     tuned: bool = True,
-    stopping: bool = False,
     device: str = "auto",
 ) -> Curves:
     """F1 on `test` at each budget of `words`. With `ways`, each task draws that many types.
@@ -91,12 +89,8 @@ def simulate(
                 answers = [one.keeping(task) for one in gold]
                 for ceiling, state in _rounds(start(task, run), strategy, answers, ceilings):
                     if ceiling in budgets:
-                        point = Point(
-                            name, run, ceiling, state.support.size, _f1(state, held, tuned)
-                        )
-                        points.append(
-                            replace(point, stability=stability(state)) if stopping else point
-                        )
+                        f1 = _f1(state, held, tuned)
+                        points.append(Point(name, run, ceiling, state.support.size, f1))
             advance(1)
     used = {name for task in drawn for name in task}
     overlap = model.history.overlap(used, held) if isinstance(model, Model) else []

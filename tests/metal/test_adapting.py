@@ -40,20 +40,6 @@ def test_an_ablated_part_has_no_say(train, demo, part):
     assert [name for name, weights in voices.items() if not torch.any(weights)] == [part]
 
 
-def test_a_pool_is_learned_from_only_with_enough_labels_and_never_by_its_own(
-    model, demo, monkeypatch
-):
-    monkeypatch.setattr("metal.selection.self_training._FEWEST_MENTIONS", 30)
-
-    def head(labelled, pool):
-        return model.adapt(labelled, demo.types, pool=pool).extractor.predictor.head.maps
-
-    wrong = [record.with_spans([Span(1, 5, "dose")]) for record in demo.test]
-    assert torch.equal(head(demo.pool, demo.test), head(demo.pool, wrong))
-    assert not torch.equal(head(demo.pool, demo.test), head(demo.pool, None))
-    assert torch.equal(head(demo.pool[:4], demo.test), head(demo.pool[:4], None))
-
-
 def test_names_alone_have_a_threshold_of_their_own(model, demo, monkeypatch):
     network = model.learner.network
     lowered = network.config.model_copy(update={"names_threshold": 0.02})

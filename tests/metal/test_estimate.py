@@ -1,11 +1,16 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import metal
 from episodes import InputError, Record, Span, labelled_sentences
+from episodes.scoring.spans import Counts
+from metal.quality.advice import expected_gain
 from metal.quality.estimate import Example, cross_validate
+from metal.quality.projection import Candidates, projected
 
 FRAMES = [
     "please send {} to our branch before the weekend",
@@ -28,7 +33,9 @@ def folds(records):
 
     def learn(support):
         found.append(({" ".join(one.words) for one in support}, held := set()))
-        return lambda texts, _: held.update(one.text for one in texts) or [(t, ()) for t in texts]
+        tagger = SimpleNamespace(thresholds={}, with_thresholds=lambda _: tagger)
+        tagger.compared = lambda texts: [held.add(t.text) or (t, ()) for t in texts]
+        return tagger
 
     pairs = enumerate(zip(labelled_sentences(records), records, strict=True))
     cross_validate([Example(*pair, at, 0) for at, pair in pairs], ["item"], learn)
@@ -119,3 +126,43 @@ def test_adapt_prints_its_estimate_and_the_types_in_need(cli, train, demo):
     metal.write(demo.pool[:1], "labels.jsonl")
     assert "Too few sentences" in cli(*command).out
     assert json.loads(cli(*command, "--json").out)["estimate"] is None
+
+
+def drawn(hard_share, seed):
+    """Return scores that overstate their chances, and the true counts at a threshold of 0.3."""
+    random = np.random.default_rng(seed)
+    is_hard = random.random(4000) < hard_share
+    scores = np.where(is_hard, random.uniform(0.02, 0.7, 4000), random.uniform(0.9, 1, 4000))
+    is_true, found = random.random(4000) < 0.85 * scores, scores > 0.3
+    counts = Counts((is_true & found).sum(), found.sum(), is_true.sum())
+    return counts, Candidates(np.full(4000, "item"), scores, np.full(4000, 0.3))
+
+
+def test_scores_on_hard_cases_are_corrected_for_an_easier_pool():
+    (counts, held), (truth, pool) = drawn(0.8, 0), drawn(0.2, 1)
+    assert truth.f1 - counts.f1 > 15
+    assert projected(counts, held, pool).f1 == pytest.approx(truth.f1, abs=3)
+    assert projected(counts, held, held).f1 == pytest.approx(counts.f1, abs=0.1)
+
+
+def test_a_pool_changes_the_estimate_by_its_text_alone(cli, train, model, demo):
+    labelled = demo.pool[:12]
+    wrong = [one.with_spans([Span(1, 5, "dose")]) for one in demo.test]
+    pools = (demo.test, wrong, None, labelled)
+    right, mislabelled, without, spent = (
+        model.estimate(labelled, pool=one, tuned=False).to_json()["estimate"] for one in pools
+    )
+    assert right == mislabelled != without == spent
+    assert (right["of"], without["of"]) == ("pool", "support")
+    assert right["f1_interval"][0] < right["f1"] < right["f1_interval"][1]
+    metal.write(labelled, "labels.jsonl")
+    command = ("adapt", "labels.jsonl", "--model", train(), "--out=t", "--no-tuning", "--pool")
+    printed = cli(*command, demo.folder / "test.jsonl").out
+    assert f"F1 on the pool {right['f1']:.1f}" in printed
+    assert "The next 20 sentences should bring" in printed
+    assert "missing.txt" in cli(*command, "missing.txt", status=2).err
+
+
+def test_more_labels_bring_less_as_they_grow_and_as_errors_run_out():
+    assert expected_gain(60, 10) > expected_gain(60, 100) > expected_gain(90, 100) > 0
+    assert expected_gain(100, 1) == 0

@@ -166,17 +166,7 @@ def test_synthetic_sentences_are_new_marked_and_made_of_known_words(cli, train, 
     assert [(one["synthetic"], "spans" in one) for one in made] == [(True, False)] * 4
     assert {tuple(one["tokens"]) for one in made}.isdisjoint(one.words for one in real)
     assert {word for one in made for word in one["tokens"]} <= {w for s in real for w in s.words}
-    assert "Stability of predictions" in printed.err
-
-
-def test_predictions_settle_as_labels_grow(model, demo):
-    few, many, lacking = (
-        model.selector(demo.test, types, demo.pool[:size]).stability()
-        for types, size in [(demo.types, 3), (demo.types, 64), ((*demo.types, "route"), 64)]
-    )
-    assert few.agreement < many.agreement
-    assert (few.suggests_stopping, many.has_every_type) == (False, True)
-    assert not lacking.suggests_stopping
+    assert "The next 20 sentences should bring" in printed.err
 
 
 def test_a_policy_trains_saves_and_chooses(model, demo, tmp_path):
@@ -203,3 +193,11 @@ def test_headings_and_page_numbers_are_not_picked_by_the_count(model, demo):
     junk = [*map(str.capitalize, sorted(words)), *(f"Page {number}" for number in range(40))]
     picks = model.select([*junk, *demo.pool], demo.types, demo.test[:4], count=10)
     assert sum(one.text in junk for one in picks) <= 1  # one page number is worth showing
+
+
+@pytest.mark.parametrize("strategy", ["bald", "entropy"])
+def test_near_duplicates_do_not_crowd_out_other_sentences(model, demo, strategy):
+    form = "Order {} of zorblaxin quintozide was sent to Krakozhia Pharma by courier."
+    pool = [*(one.text for one in demo.pool[:20]), *map(form.format, range(400))]
+    picks = model.select(pool, demo.types, count=6, strategy=strategy)
+    assert sum(one.text.startswith("Order") for one in picks) <= 1

@@ -67,9 +67,8 @@ def test_the_command_prints_a_table_or_json_and_draws_the_curves(cli, train, dem
     command += ("--model", train(), "--words=40,80", "--seeds=2", "--no-tuning")
     assert "±" in cli(*command, "--plot=curves.svg").out
     assert "Labelled words" in Path("curves.svg").read_text("utf-8")
-    summary = json.loads(cli(*command, "--json", "--stopping").out)
+    summary = json.loads(cli(*command, "--json").out)
     assert (summary["words"], list(summary["strategies"])) == ([40, 80], ["random", "bald"])
-    assert all(0 <= point["stability"]["agreement"] <= 100 for point in summary["points"])
     for option, cause in [
         ("--words=many", "--words takes"),
         ("--plot=curves.doc", "picture format"),

@@ -1,4 +1,4 @@
-// The side panel: progress, the types, the estimate and the signal to stop.
+// The side panel: progress, the types, the estimate and what more labels will bring.
 
 import { $, button, element, tinted } from "./dom.js";
 
@@ -12,10 +12,11 @@ export function showStatus(status) {
   Object.assign($("#encoded"), { max: status.pool, value: status.encoded });
   $("#encoding .note").textContent = `${count(status.encoded)} of ${count(status.pool)} sentences. You can label meanwhile.`;
   showCurve(status.curve.filter(({ f1 }) => f1 !== null));
-  const latest = status.curve.at(-1);
-  const advice = latest?.stop ? "✓ More labels will add little" : "Keep labelling";
-  const signal = latest ? [element("b", {}, advice), `: predictions are ${Math.round(latest.stability)}% stable.`] : [];
-  $("#stop").replaceChildren(...signal);
+  const { gain, needy = [] } = status.curve.at(-1) ?? {};
+  const amount = gain >= 1.5 ? `about ${Math.round(gain)} points` : "a point or less";
+  const ofGain = gain == null ? [] : ["The next 20 sentences should bring ", element("b", {}, amount), ". "];
+  const ofTypes = needy.length ? [`Label more of: ${needy.join(", ")}.`] : [];
+  $("#advice").replaceChildren(...ofGain, ...ofTypes);
 }
 
 export function showTypes(types, edit) {
