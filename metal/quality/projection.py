@@ -13,7 +13,7 @@ import numpy as np
 from episodes.scoring.errors import Compared
 from episodes.scoring.spans import Counts
 
-_LEAST_DOUBT = 0.15
+_LEAST_DOUBT = 0.1
 """Even the surest span may be wrong, or be labelled in another way."""
 
 

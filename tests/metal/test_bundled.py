@@ -54,7 +54,7 @@ def test_the_default_is_the_bundled_en_whatever_lies_in_the_folder(cli, train):
     cli("adapt", "--types=city", "--out=default")
     cli("adapt", "--types=city", "--model=en", "--out=named")
     encoders = [metal.load(name).config.words.encoder for name in ("default", "named")]
-    assert encoders == ["intfloat/e5-base-v2", metal.load(train()).config.words.encoder]
+    assert encoders == ["FacebookAI/roberta-base", metal.load(train()).config.words.encoder]
 
 
 def test_from_names_alone_the_narrower_of_two_types_wins(tmp_path):

@@ -1127,12 +1127,12 @@ text:
   repeats: true
 words:
   kind: pretrained
-  encoder: intfloat/e5-base-v2
-  revision: f52bf8ec8c7124536f0efb74aca902b2995e5bcd
+  encoder: FacebookAI/roberta-base
+  revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
   layers:
   - 1
   - 6
-  case: letters
+  case: kept
   file: null
   fine_tune: false
   top_layers: 4
@@ -1212,7 +1212,7 @@ dev:
   every: 250
 train:
   start: null
-  steps: 2200
+  steps: 1500
   per_step: 1
   epochs: 20
   batch_words: 800
@@ -1228,3 +1228,4 @@ wandb:
   project: null
   entity: null
   name: null
+  group: null
