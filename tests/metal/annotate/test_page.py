@@ -118,9 +118,11 @@ def test_from_raw_text_to_a_tagger(page, serve, demo, cli, tmp_path):
     page.get_by_label("Name").fill(MARKUP)
     press(page, "Enter")
     expect(page.locator("#types")).to_contain_text(MARKUP)
+    expect(page.locator("dialog[open]")).to_have_count(0)  # until then, the page takes no text
     page.fill("#try", "Give her 5 mg of warfarin.")
     expect(page.locator("#tried")).to_contain_text("warfarindrug")
     expect(page.locator("#f1")).not_to_be_empty()
+    expect(page.locator("#advice")).to_contain_text("The next 20 sentences should bring")
 
     page.get_by_role("button", name="Import and export").click()
     for name in ("labels", "tagger"):
