@@ -38,7 +38,7 @@ def take_likely(task: Round, rows: Sequence[int], chances: Tensor, batch: Select
     if not task.focus:
         chances = chances * (chances >= _LEAST_CHANCE)
     turns = torch.tensor([1.0 + mentions[name] * (not task.focus) for name in names])
-    groups = torch.tensor([task.groups[row] for row in rows])
+    groups = torch.tensor(task.groups)[list(rows)]
     repeats = Counter(task.labelled_groups)
     worth = torch.tensor([1 / (1 + repeats[group]) for group in groups.tolist()])
     kept = 0 if task.focus else (1 - _SHARE) * batch.room - 1e-9
