@@ -157,8 +157,8 @@ class Model:
         """The spans or events of each query sentence, after adapting to the support."""
         return self._predict([episode], tuned)[0]
 
-    def features(self) -> FeatureStore:
-        return FeatureStore(self.learner.network, self.vectors)
+    def features(self, capacity: int = 0, cache_top: bool = False) -> FeatureStore:
+        return FeatureStore(self.learner.network, self.vectors, capacity, cache_top=cache_top)
 
     def evaluate(self, episodes: Iterable[Episode], *, tuned: bool = True) -> Evaluation:
         """Unless `tuned`, only the meta-learned step adapts, which is far quicker."""

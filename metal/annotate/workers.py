@@ -24,7 +24,6 @@ from metal.inference.decoding import Decoding
 from metal.learners.completion import completed_support
 from metal.model import Model
 from metal.network.extractor import Extractor
-from metal.network.features import FeatureStore
 from metal.network.predictor import Predictor
 from metal.runtime import progress
 from metal.runtime.batching import by_words
@@ -85,7 +84,7 @@ class Workers:
     def __post_init__(self) -> None:
         self._sentences = [candidate.sentence for candidate in self.pool]
         self._keys = [sentence.key for sentence in self._sentences]
-        self._features = FeatureStore(self.model.learner.network, self.model.vectors, _WORDS_KEPT)
+        self._features = self.model.features(_WORDS_KEPT, cache_top=True)
         self._tuned: tuple[Adaptation, Predictor] | None = None
         self._order = Random(0).sample(range(len(self.pool)), len(self.pool))
         self._scan: tuple[Adaptation | None, int] = (None, 0)
@@ -209,9 +208,7 @@ class Workers:
         if (adapted := self.adapted) is None:
             return
         # Its own features, since the quick thread's are not safe to share.
-        task = adapted.task.over(
-            self._sentences, FeatureStore(self.model.learner.network, self.model.vectors)
-        )
+        task = adapted.task.over(self._sentences, self.model.features(cache_top=True))
         curve = self.store.note("curve") or []
         due = max(_FIRST_ESTIMATE, _ESTIMATE_GROWTH * curve[-1]["sentences"] if curve else 0)
         is_started, size = bool(self.ranking.queue), len(adapted.labelled)

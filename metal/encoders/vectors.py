@@ -1,7 +1,7 @@
 """A sentence's word vectors, from memory, from the cache or from their source."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -154,7 +154,8 @@ class WordVectors:
     def _fetch(self, sentences: list[Text], cache: bool) -> Iterator[tuple[Text, Tensor]]:
         for chunk in by_words(sorted(sentences, key=_length), _length, self.batch_words):
             if cache and self._is_costly and isinstance(self.source, Encoder):
-                yield from zip(chunk, self._through_cache(chunk, self.source.identity), strict=True)
+                found = through_cache(chunk, self.source.identity, self._encode)
+                yield from zip(chunk, found, strict=True)
             else:
                 yield from zip(chunk, self._encode(chunk, cache), strict=True)
 
@@ -171,23 +172,23 @@ class WordVectors:
             vectors = vectors.half().cpu() if to_keep else vectors.half()
         return torch.split(vectors, list(map(len, words)))
 
-    def _through_cache(self, sentences: list[Text], identity: str) -> list[Tensor]:
-        cache = FeatureCache()
-        by_key = {feature_key(identity, text): text for text in sentences}
-        found = cache.get(list(by_key))
-        missing = [key for key in by_key if key not in found]
-        if missing:
-            encoded = self._encode([by_key[key] for key in missing])
-            fresh = {
-                key: rows.numpy().tobytes() for key, rows in zip(missing, encoded, strict=True)
-            }
-            cache.put(fresh)
-            found |= fresh
-        # Views of the bytes, which nothing may write to.
-        return [
-            from_dlpack(np.frombuffer(found[key], np.float16)).view(_length(text), -1)
-            for key, text in by_key.items()
-        ]
+
+def through_cache(
+    texts: Sequence[Text], identity: str, encode: Callable[[list[Text]], Sequence[Tensor]]
+) -> list[Tensor]:
+    """Return each text's rows. `encode` gives those of the missing ones, in 16 bits on the CPU."""
+    cache, keys = FeatureCache(), [feature_key(identity, text) for text in texts]
+    found = cache.get(keys)
+    if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
+        encoded = zip(missing, encode(list(missing.values())), strict=True)
+        fresh = {key: rows.numpy().tobytes() for key, rows in encoded}
+        cache.put(fresh)
+        found |= fresh
+    # Views of the bytes, which nothing may write to.
+    return [
+        from_dlpack(np.frombuffer(found[key], np.float16)).view(_length(text), -1)
+        for key, text in zip(keys, texts, strict=True)
+    ]
 
 
 def precision(exact: bool = False) -> str:

@@ -62,7 +62,7 @@ class Nearest(Learner):
     def adapt(self, support: Support, mask: Tensor | None = None) -> Examples:
         support = support.within(_EXAMPLE_WORDS)
         weights, count = support.word_weights(), len(support.types) + 1
-        points, classes = self.network.read(support.batch).points, support.labels.types + 1
+        points, classes = support.read(self.network).points, support.labels.types + 1
         if self.training:
             self._count_moves(classes, (weights > 0) & ~support.batch.layout.first)
         used = weights > (0 if self.config.name == "word-prototypes" else _LIGHTEST)

@@ -72,8 +72,7 @@ class ContextEncoder(nn.Module):
         self.mean, self.deviation = _moments(sample.vectors.to(self.mean))
         if self.top:
             self.top.marks.copy_(sample.top_layers().marks)
-            outputs = self.top(sample, self.characters(sample.letters))
-            self.top.mean, self.top.deviation = _moments(outputs)
+            self.top.mean, self.top.deviation = _moments(self.top_outputs(sample))
 
     def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
         """A twin that uses `weights` in place of the parameters so named, and shares the rest."""
@@ -88,13 +87,21 @@ class ContextEncoder(nn.Module):
             for (name, mine), theirs in pairs
         )
 
-    def read(self, batch: Batch) -> EncodedText:
+    def top_outputs(self, batch: Batch) -> Tensor:
+        """[words, width] What the encoder's top layers give, which is most of the work."""
+        assert self.top
+        outputs: Tensor = self.top(batch, self.characters(batch.letters))
+        return outputs
+
+    def read(self, batch: Batch, top_outputs: Tensor | None = None) -> EncodedText:
         (count, frozen), characters = batch.vectors.shape, self.characters(batch.letters)
         width = self.from_vectors.in_features
         buffer = self.mean.new_empty(count, width + self.learned_width)
         buffer[:, :frozen].copy_(batch.vectors).sub_(self.mean).div_(self.deviation)
         if self.top:
-            buffer[:, frozen:width] = self.top(batch, characters)
+            buffer[:, frozen:width] = (
+                self.top(batch, characters) if top_outputs is None else top_outputs
+            )
         vectors = buffer[:, :width]
         from_vectors = self.from_vectors(vectors)
         if self.training and self.config.word_dropout:

@@ -18,7 +18,8 @@ from metal.encoders.batch import Batch, Layout
 from metal.encoders.layers import PretrainedLayers
 from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
-from metal.network.context import EncodedText
+from metal.network.context import ContextEncoder, EncodedText
+from metal.network.features import FeatureStore
 from metal.network.head import Head
 from metal.network.labels import Labels
 from metal.network.predictor import Predictor
@@ -48,6 +49,8 @@ class Support:
     vectors: Sequence[Tensor]
     weights: Tensor  # [sentences], how much each counts
     top_layers: Callable[[], PretrainedLayers]
+    features: FeatureStore | None = None
+    """What may have read its sentences before."""
 
     @classmethod
     def of(
@@ -148,6 +151,11 @@ class Support:
         weights = self.weights if among is None else self.weights * among
         return functional.pad(weights, (len(self.types), 0))[self.layout.sentence]
 
+    def read(self, network: ContextEncoder) -> EncodedText:
+        if self.features is None or torch.is_grad_enabled():
+            return network.read(self.batch)
+        return self.features.read(network, self.texts)
+
     def loss(self, predictor: Predictor) -> Tensor:
         """On the sentences alone, since names with their descriptions can be most of the words."""
         own = slice(len(self.types), None)
@@ -165,7 +173,7 @@ class Support:
         products: Tensor | None = None,
     ) -> Head:
         """The closed-form head. Pass `words` if `network` has read this support already."""
-        words = words or network.read(self.batch)
+        words = words or self.read(network)
         starts, ends = self._name_extents
         points = words.points[: sum(self.layout.lengths[: len(self.types)])]
         name, whole = span_means(points, starts, ends).chunk(2)

@@ -41,7 +41,8 @@ class Round:
 
     @cached_property
     def support(self) -> Support:
-        return completed_support(self.learner, self.labelled, self.types, self.features.vectors)
+        support = completed_support(self.learner, self.labelled, self.types, self.features.vectors)
+        return replace(support, features=self.features)
 
     @cached_property
     def leader(self) -> Predictor:

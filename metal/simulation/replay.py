@@ -68,7 +68,7 @@ def simulate(
 
     if isinstance(model, Model):
         vectors, step = model.vectors, step or WORDS_PER_ROUND
-        features = FeatureStore(model.learner.network, vectors, _WORDS_KEPT)
+        features = model.features(_WORDS_KEPT, cache_top=True)
     elif model.learner.name != "supervised" or model.words.fine_tune:
         raise InputError("the long loop needs a recipe with learner.name=supervised, frozen words")
     else:

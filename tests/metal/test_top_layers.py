@@ -125,3 +125,24 @@ def test_tuning_in_bfloat16_is_close_to_that_in_float32(folder, demo, monkeypatc
         tuned = model.adapt(demo.pool[:8]).extractor.predictor.network
         moves.append((tuned.top.up[0] - model.learner.network.top.up[0]).flatten())
     assert 0.8 < torch.cosine_similarity(*moves, 0) < 1
+
+
+@torch.no_grad()
+def test_later_rounds_find_the_top_layers_outputs_in_the_cache(folder, demo, monkeypatch):
+    model, texts = metal.load(folder, exact=True), [*TEXTS, TEXTS[0]]
+    network = model.learner.network
+
+    def agrees(sentences):
+        cached, plain = (
+            model.features(cache_top=c).read(network, sentences) for c in (True, False)
+        )
+        return torch.allclose(cached.points, plain.points, atol=1e-3)
+
+    assert agrees(texts[:2])
+    assert agrees(texts)
+    assert agrees([Sentence(("Drug",))])
+    network.top.up[0].mul_(9)
+    assert agrees(texts)
+    first = model.select(demo.pool[:30], demo.types, demo.test[:3])
+    monkeypatch.delattr("metal.network.top_layers.TopLayers.forward")
+    assert model.select(demo.pool[:30], demo.types, demo.test[:3]) == first
