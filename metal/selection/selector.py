@@ -34,12 +34,12 @@ from metal.selection.strategies import (
     as_strategy,
     surveyed,
 )
-from metal.selection.synthesis import swapped
+from metal.selection.synthesis import swaps
 from metal.selection.views import View
 
 _STREAM_WORDS = 500
 _SAMPLE = 2000
-_SOURCES, _SYNTHETIC = 500, 200
+SYNTHETIC = 200
 
 
 @dataclass(frozen=True)
@@ -82,16 +82,11 @@ class Selector:
     ) -> Records:
         """As `select`, but among new sentences that swap the pool's mentions and contexts."""
         choose, task = _chooser(strategy, count, words), self._round
-        sample = Random(self.seed).sample(task.pool, min(len(task.pool), _SOURCES))
-        tagged = zip(sample, task.tag(sample), strict=True)
-        sources = [*task.labelled, *(one.with_spans(spans) for one, spans in tagged)]
-        taken = {one.key for one in (*task.labelled, *task.pool)}
-        size = max(_SYNTHETIC, 4 * (count or DEFAULT_COUNT))
-        if not (made := swapped(sources, size, taken, self.seed)):
+        if not (made := swaps(task, max(SYNTHETIC, CHOICE_PER_PICK * (count or DEFAULT_COUNT)))):
             raise InputError("found too few mentions to make new sentences from; label some first")
-        rows = choose(task.over(made))
-        texts = (Record.from_words(made[row].words) for row in rows)
-        return Records(replace(one, fields={"synthetic": True}) for one in texts)
+        rows = choose(task.over([one.sentence.with_spans() for one in made]))
+        records = (made[row].to_record() for row in rows)
+        return Records(replace(one, spans=None, fields={"synthetic": True}) for one in records)
 
     @torch.no_grad()
     def sift(self, rate: float, strategy: AnyStrategy = "bald") -> Iterator[Record]:
@@ -144,7 +139,7 @@ class Selector:
 
     def _start(self, known: Sequence[Record]) -> Round:
         described, sentences = as_task(known, self.types, self.config.text.cutting)
-        features = FeatureStore(self.learner.network, self.vectors)
+        features = FeatureStore(self.learner.network, self.vectors, cache_top=True)
         spelled = spellings(self.focus, described)
         if strangers := [name for name in self.focus if name not in spelled]:
             name = strangers[0]

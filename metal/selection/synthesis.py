@@ -1,25 +1,54 @@
 """Membership queries: new sentences, made by putting one sentence's mention into another."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 
-from episodes.text.sentences import Sentence
+from episodes.text.gaps import Gap, spaced
+from episodes.text.records import Record, to_characters
+from episodes.text.sentences import Sentence, Span
+from metal.selection.rounds import Round
 
-_TRIES_PER_SENTENCE = 10
+_SOURCES, _TRIES_PER_SENTENCE = 500, 10
 
 
-def swapped(sources: Sequence[Sentence], count: int, taken: set[str], seed: int) -> list[Sentence]:
-    """Up to `count` unlabelled sentences, none with a key in `taken`.
+@dataclass(frozen=True)
+class Swap:
+    """The words of `mention` in `donor`, in the place of `replaced` in `context`."""
+
+    context: Sentence
+    replaced: Span
+    donor: Sentence
+    mention: Span
+
+    @property
+    def sentence(self) -> Sentence:
+        """The new sentence, with the spans of its parts."""
+        words = self.donor.part(self.mention.start, self.mention.end)
+        return self.context.spliced(self.replaced, words)
+
+    def to_record(self) -> Record:
+        """Return the new sentence, with its words joined where they were in its parts."""
+        own = self.sentence
+        if not own.gaps:
+            return Record.from_words(own.words, own.spans)
+        text, extents = spaced(own.words, bytes(Gap(gap == Gap.NONE) for gap in own.gaps))
+        return Record(text).with_spans(to_characters(own.spans, extents))
+
+
+def swaps(task: Round, count: int) -> list[Swap]:
+    """Return up to `count` that give new sentences, from mentions that are labelled or predicted.
 
     The mention may be of another type than the one it replaces: that is where a model cannot
     tell whether to trust the words or their context.
     """
+    random = Random(task.seed)
+    sample = random.sample(task.pool, min(len(task.pool), _SOURCES))
+    sources = [*task.labelled, *map(Sentence.with_spans, sample, task.tag(sample), strict=True)]
     slots = [(sentence, span) for sentence in sources for span in sentence.spans]
-    random = Random(seed)
-    made: dict[str, Sentence] = {}
+    taken = {one.key for one in (*task.labelled, *task.pool)}
+    made: dict[str, Swap] = {}
     for _ in range(_TRIES_PER_SENTENCE * count if slots else 0):
-        (context, gap), (donor, mention) = random.choices(slots, k=2)
-        sentence = context.spliced(gap, donor.part(mention.start, mention.end)).with_spans()
-        if sentence.key not in taken and len(made) < count:
-            made[sentence.key] = sentence
+        swap = Swap(*random.choice(slots), *random.choice(slots))
+        if (key := swap.sentence.key) not in taken and len(made) < count:
+            made[key] = swap
     return list(made.values())

@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import metal
-from episodes import InputError, Record, labelled_sentences
+from episodes import InputError, Record, Span, labelled_sentences
 from metal.selection.budget import SelectionBatch
 from metal.selection.choice import CHOICES
 from metal.selection.coverage import take_covering, take_sieved
 from metal.selection.gate import Gate
 from metal.selection.measures import SCORES
+from metal.selection.synthesis import Swap
 
 STRATEGIES = ["bald", "top-bald", "sample-mnlp", "sieve-bald", "random"]
 
@@ -164,9 +165,19 @@ def test_synthetic_sentences_are_new_marked_and_made_of_known_words(cli, train, 
     made = [json.loads(line) for line in printed.out.splitlines()]
     real = list(labelled_sentences([*demo.pool, *demo.test]))
     assert [(one["synthetic"], "spans" in one) for one in made] == [(True, False)] * 4
-    assert {tuple(one["tokens"]) for one in made}.isdisjoint(one.words for one in real)
-    assert {word for one in made for word in one["tokens"]} <= {w for s in real for w in s.words}
+    new = list(labelled_sentences(Record(one["text"], ()) for one in made))
+    assert {one.key for one in new}.isdisjoint(one.key for one in real)
+    assert {word for one in new for word in one.words} <= {w for s in real for w in s.words}
     assert "The next 20 sentences should bring" in printed.err
+
+
+def test_a_swap_keeps_the_spacing_and_the_labels_of_its_parts(model):
+    texts = {"Take 5mg (daily).": Span(5, 8, "dose"), "Or co-codamol?": Span(3, 13, "drug")}
+    records = (Record(text, (span,)) for text, span in texts.items())
+    one, other = labelled_sentences(records, model.config.text.cutting)
+    made = Swap(one, one.spans[0], other, other.spans[0]).to_record()
+    assert made.text == "Take co-codamol (daily)."
+    assert [(span.text, span.label) for span in made.spans] == [("co-codamol", "drug")]
 
 
 def test_a_policy_trains_saves_and_chooses(model, demo, tmp_path):
