@@ -9,7 +9,8 @@ from statistics import fmean, stdev
 from typing import Any
 
 import metal
-from episodes import Sentence, labelled_sentences
+from episodes import Record, Sentence, labelled_sentences
+from episodes.ontology import Types
 from episodes.sampling.sampler import distinct
 from episodes.scoring.spans import margin_of_error
 from metal.simulation.curves import Curves, Point
@@ -79,3 +80,19 @@ def kept_curves(name: str, simulations: Callable[[], Iterable[Curves]]) -> Curve
         path.write_text(json.dumps(points))
     found = [Point(**one) for one in json.loads(path.read_text())]
     return Curves(found, [()] * (found[-1].run + 1), [])
+
+
+def picked(
+    model: metal.Model,
+    pool: Sequence[Record],
+    types: Types,
+    rounds: int,
+    seed: int,
+    **options: Any,
+) -> list[Record]:
+    """Return what so many rounds of `select` choose. A pick's whole record is labelled."""
+    taken: dict[int, Record] = {}
+    for number in range(rounds * seed, rounds * (seed + 1)):
+        for pick in model.select(pool, types, list(taken.values()), seed=number, **options):
+            taken[pick.fields["record"]] = pool[pick.fields["record"]]
+    return list(taken.values())

@@ -1,9 +1,10 @@
 """How much junk `select` picks from a pool that nobody has cleaned, and what that costs."""
 
 import argparse
+from itertools import product
 from random import Random
 
-from common import header, over_seeds, row
+from common import header, over_seeds, picked, row
 from field_suite import domain
 
 import metal
@@ -25,38 +26,28 @@ def with_junk(pool: list[Record], random: Random) -> list[Record]:
     return random.sample(lines, len(lines))
 
 
-def labelled(model: metal.Model, name: str, strategy: str, seed: int) -> list[Record]:
-    """A pick's whole record is labelled."""
-    task, random = domain(name, "dev"), Random(seed)
-    pool, taken = with_junk(random.sample(task.pool, LINES), random), list[Record]()
-    for number in range(ROUNDS * seed, ROUNDS * (seed + 1)):
-        picks = model.select(pool, task.types, taken, count=PICKS, strategy=strategy, seed=number)
-        taken += [pool[one.fields["record"]] for one in picks]
-    return taken
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--domains", nargs="+", default=["lab-protocols", "software"])
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--words", type=int, help="in a round, in the place of ten sentences")
     given = parser.parse_args()
     model = metal.Model.load(given.model)
-    header("", f"junk among {ROUNDS * PICKS}", "words", "F1")
-    for name in given.domains:
-        task = domain(name, given.split)
-        for strategy in ("bald", "random"):
-            supports = (labelled(model, name, strategy, seed) for seed in range(given.seeds))
-            runs = (
-                [
-                    sum("junk" in one.fields for one in own),
-                    sum(len(one.text.split()) for one in own),
-                    model.adapt(own, task.types).evaluate(task.held).f1,
-                ]
-                for own in supports
-            )
-            row(f"{name}, `{strategy}`", *over_seeds(runs))
+    budget = {"words": given.words} if given.words else {"count": PICKS}
+    header("", "junk", "sentences", "words", "F1")
+    for name, strategy in product(given.domains, ("bald", "random")):
+        task, runs = domain(name, given.split), []
+        for seed in range(given.seeds):
+            random = Random(seed)
+            pool = with_junk(random.sample(task.pool, LINES), random)
+            own = picked(model, pool, task.types, ROUNDS, seed, strategy=strategy, **budget)
+            junk = sum("junk" in one.fields for one in own)
+            words = sum(len(one.text.split()) for one in own)
+            f1 = model.adapt(own, task.types).evaluate(task.held).f1
+            runs.append([junk, len(own), words, f1])
+        row(f"{name}, `{strategy}`", *over_seeds(runs))
 
 
 if __name__ == "__main__":

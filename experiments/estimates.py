@@ -1,28 +1,18 @@
-"""The estimate and the advice of `adapt` against the F1 on new text, on the field suite."""
+"""The estimate of `adapt` against the F1 on new text, on the field suite."""
 
 import argparse
 from collections.abc import Sequence
+from itertools import product
 from random import Random
 from statistics import fmean
 
-from common import header, row
+from common import header, picked, row
 from field_suite import DOMAINS, Domain, domain
 
 import metal
 from episodes import Record
-from metal.quality.advice import NEXT_SENTENCES
 
 WORDS, ROUNDS, POOL, COPIES = 1000, 5, 600, 5
-
-
-def chosen(model: metal.Model, task: Domain, pool: Sequence[Record], seed: int) -> list[Record]:
-    """A pick's whole record is labelled."""
-    taken: dict[int, Record] = {}
-    for _ in range(ROUNDS):
-        known = list(taken.values())
-        for pick in model.select(pool, task.types, known, words=WORDS // ROUNDS, seed=seed):
-            taken[pick.fields["record"]] = pool[pick.fields["record"]]
-    return list(taken.values())
 
 
 def with_copies(records: Sequence[Record]) -> list[Record]:
@@ -34,6 +24,19 @@ def with_copies(records: Sequence[Record]) -> list[Record]:
     ]
 
 
+def measured(model: metal.Model, task: Domain, kind: str, seed: int, tuned: bool) -> list[float]:
+    """Return the F1, its two estimates, whether the interval holds it, and half its width."""
+    pool, own = Random(f"pool {seed}").sample(task.pool, POOL), task.support(WORDS, seed)
+    if kind == "chosen":
+        own = picked(model, pool, task.types, ROUNDS, seed, words=WORDS // ROUNDS)
+    own = with_copies(own) if kind == "copies" else own
+    found = model.estimate(own, task.types, pool=pool, tuned=tuned)
+    assert found.scores and found.f1_interval and found.gain is not None
+    f1 = model.adapt(own, task.types, tuned=tuned).evaluate(task.held).f1
+    low, high = found.f1_interval
+    return [f1, found.scores.f1, found.expected.f1, 100.0 * (low <= f1 <= high), (high - low) / 2]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
@@ -42,25 +45,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--tuning", action=argparse.BooleanOptionalAction, default=True)
     given = parser.parse_args()
-    model, tuned = metal.Model.load(given.model), given.tuning
-    header("", "F1", "cross-validated", "for the pool", "in its interval", "gain", "foretold")
+    model = metal.Model.load(given.model)
+    header("", "F1", "cross-validated", "for the pool", "in its interval, %", "half its width")
     for kind in given.kinds:
         runs = []
-        for name, seed in ((name, seed) for name in DOMAINS for seed in range(given.seeds)):
-            task = domain(name, given.split)
-            pool = Random(f"pool {seed}").sample(task.pool, POOL)
-            own = chosen(model, task, pool, seed) if kind == "chosen" else task.support(WORDS, seed)
-            own = with_copies(own) if kind == "copies" else own
-            found = model.estimate(own, task.types, pool=pool, tuned=tuned)
-            assert found.scores and found.f1_interval and found.gain is not None
-            f1, later = (
-                model.adapt(one, task.types, tuned=tuned).evaluate(task.held).f1
-                for one in (own, [*own, *pool[:NEXT_SENTENCES]])
-            )
-            (low, high), estimates = found.f1_interval, (found.scores.f1, found.expected.f1)
-            rest = (100.0 * (low <= f1 <= high), later - f1, found.gain)
-            row(f"{kind}, {name}", f1, *estimates, *rest)
-            runs.append((f1, *(abs(one - f1) for one in estimates), *rest))
+        for seed, name in product(range(given.seeds), DOMAINS):
+            own = measured(model, domain(name, given.split), kind, seed, given.tuning)
+            row(f"{kind}, {name}", *own)
+            runs.append((own[0], *(abs(one - own[0]) for one in own[1:3]), *own[3:]))
         row(f"**{kind}: means, and gaps**", *map(fmean, zip(*runs, strict=True)))
 
 

@@ -3,7 +3,7 @@
 import argparse
 from random import Random
 
-from common import header, over_seeds, row
+from common import header, over_seeds, picked, row
 from field_suite import domain
 
 import metal
@@ -25,10 +25,7 @@ def found(model: metal.Model, seed: int, focus: list[str]) -> int:
         *random.sample([one for one in distinct if not holds(one)], OTHERS),
         *(one.with_spans(()) for one in random.sample(domain("recipes", "dev").pool, OTHERS)),
     ]
-    taken: list[Record] = []
-    for _ in range(ROUNDS):
-        picks = model.select(pool, protocols.types, taken, count=PICKS, focus=focus, seed=seed)
-        taken += [pool[one.fields["record"]] for one in picks]
+    taken = picked(model, pool, protocols.types, ROUNDS, seed, count=PICKS, focus=focus)
     return sum(map(holds, taken))
 
 

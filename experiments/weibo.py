@@ -2,7 +2,7 @@
 
 import argparse
 
-from common import data, header, over_seeds, row, sentences, trained
+from common import data, header, over_seeds, picked, row, sentences, trained
 
 import metal
 from episodes.text.sentences import count_types
@@ -26,11 +26,8 @@ def main() -> None:
     for strategy in arguments.strategies.split(","):
         runs = []
         for seed in range(arguments.seeds):
-            labelled: list[metal.Record] = []
-            for number in range(ROUNDS):
-                selector = model.selector(pool, types, labelled, seed=ROUNDS * seed + number)
-                picks = selector.select(strategy, SENTENCES_PER_ROUND)
-                labelled += [pool[pick.fields["record"]] for pick in picks]
+            options = {"strategy": strategy, "count": SENTENCES_PER_ROUND}
+            labelled = picked(model, pool, types, ROUNDS, seed, **options)
             f1 = model.adapt(labelled, types).evaluate(scored).f1
             runs.append([f1, sum(len(one.tokens or ()) for one in labelled)])
         row(f"`{strategy}`", *over_seeds(runs))
