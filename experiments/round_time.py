@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
 
-from common import header, row, trained
+from common import header, row
+from field_suite import DOMAINS, domain
 
 import metal
 from episodes import Record
-from metal.training.corpora import load_corpora
+from metal.selection.candidates import candidates
 
-POOL, LABELLED, TYPES = 10_000, 20, 4
+POOL, LABELLED_WORDS = 10_000, 500
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -19,20 +22,18 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    model = trained("few-nerd", "seed=0")
-    [corpus], _ = load_corpora(model.config)
-    pool, types = corpus.sentences[:POOL], (corpus.config.types or ())[-TYPES:]
-    examples = [one.keeping(types) for one in corpus.sentences[POOL:] if one.keeping(types).spans]
-    labelled = [Record.from_words(one.words, one.spans) for one in examples[:LABELLED]]
-    texts = [metal.Record.from_words(one.words) for one in pool]
-    tagger = model.adapt(labelled, types)
-    # `Tagger.tag` would skip the cache. The first pass fills it, if training has not.
-    tagging = min(
-        seconds(lambda: tagger.extractor.extract(model.features(), pool)) for _ in range(2)
-    )
-    selecting = seconds(lambda: model.select(texts, types, labelled, words=100))
-    header("tagging, seconds", "`bald`, seconds", "ratio")
-    row(tagging, selecting, f"{selecting / tagging:.2f}")
+    model, task = metal.Model.load("en"), domain("lab-protocols", "dev")
+    labelled, parts = task.support(LABELLED_WORDS, 0), [domain(name, "test") for name in DOMAINS]
+    texts = [Record(text.text) for one in parts for text in (*one.pool, *one.held)]
+    pool = list(islice(candidates(texts, labelled, model.config.text.cutting.by_sentence), POOL))
+    sentences, records = [one.sentence for one in pool], [one.to_record() for one in pool]
+    select = partial(model.select, records, task.types, labelled, words=100)
+    select()  # fills the cache
+    selecting, extract = seconds(select), model.adapt(labelled, tuned=False).extractor.extract
+    header("the tagging pass finds in the cache", "its seconds", "`bald`, seconds", "ratio")
+    for name, top in {"the frozen layers": False, "the top layers too": True}.items():
+        tagging = seconds(partial(extract, model.features(cache_top=top), sentences))
+        row(name, tagging, selecting, f"{selecting / tagging:.2f}")
 
 
 if __name__ == "__main__":

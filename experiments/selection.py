@@ -1,4 +1,4 @@
-"""Learning curves of the selection strategies, on open Few-NERD tasks and on CrossNER.
+"""Learning curves of the selection strategies, on the field suite, Few-NERD and CrossNER.
 
 Each strategy's points are kept in runs/, so the table can be filled in over several commands.
 """
@@ -6,12 +6,14 @@ Each strategy's points are kept in runs/, so the table can be filled in over sev
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import product
 from random import Random
 from statistics import fmean
 
 from common import RUNS, header, kept_curves, row, sentences, trained, with_interval
-from crossner import DOMAINS, SEEDS, WORDS, curves_of, pool_and_test
+from crossner import DOMAINS, SEEDS, WORDS, pool_and_test
+from field_suite import DOMAINS as FIELD_DOMAINS
+from field_suite import domain
 
 import metal
 from episodes import Record
@@ -20,6 +22,7 @@ from metal.simulation.curves import Curves
 from metal.simulation.plot import plot
 
 POOL, TEST, WAYS, TASKS = 3000, 1000, 4, 10
+FIELD_POOL = 1000
 MAIN = ("random", "bald", "mnlp", "top-bald", "coverage")
 OTHERS = (
     *(name for name in SCORES if name not in MAIN),
@@ -37,7 +40,20 @@ def few_nerd(strategy: str) -> Curves:
     return kept_curves(f"few-nerd,{POOL},{strategy}", simulations)
 
 
-def field() -> Curves:
+def field_suite(strategy: str, seeds: int = 3) -> Curves:
+    """Each run has its own sample of a domain's pool, or `entropy` would pick the same in each."""
+
+    def simulations() -> Iterator[Curves]:
+        model = metal.Model.load("en")
+        for name, seed in product(FIELD_DOMAINS, range(seeds)):
+            task = domain(name, "test")
+            pool = Random(seed).sample(task.pool, FIELD_POOL)
+            yield metal.simulate(model, pool, task.held, [strategy], WORDS, types=task.types)
+
+    return kept_curves(f"field-suite,{strategy}", simulations)
+
+
+def crossner() -> Curves:
     """Every strategy, on the quicker model and up to 500 words. `policy.py` must have run."""
 
     def simulations() -> Iterator[Curves]:
@@ -46,17 +62,17 @@ def field() -> Curves:
         for parts in map(pool_and_test, DOMAINS):
             yield metal.simulate(model, *parts, named, WORDS[:-1], seeds=SEEDS)
 
-    return kept_curves("field", simulations)
+    return kept_curves("crossner,all", simulations)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", choices=("few-nerd", "crossner", "field"))
-    parser.add_argument("strategies", nargs="*", default=MAIN)
+    parser.add_argument("corpus", choices=("field", "few-nerd", "crossner"))
+    parser.add_argument("strategies", nargs="*", default=MAIN, help="gains are over the first")
     parser.add_argument("--plot")
     arguments = parser.parse_args()
-    of_strategy = partial(curves_of, "en") if arguments.corpus == "crossner" else few_nerd
-    parts = [field()] if arguments.corpus == "field" else [*map(of_strategy, arguments.strategies)]
+    of_one = {"field": field_suite, "few-nerd": few_nerd}.get(arguments.corpus)
+    parts = [*map(of_one, arguments.strategies)] if of_one else [crossner()]
     curves = replace(parts[0], points=[point for part in parts for point in part.points])
     header("", *(f"{words:,}" for words in curves.budgets), "mean gain", "words to match")
     first = list(map(fmean, zip(*curves.f1(curves.strategies[0]), strict=True)))
