@@ -3,7 +3,7 @@
 import math
 
 NEXT_SENTENCES = 20
-_EXPONENT = 0.15
+_EXPONENT = 0.13
 
 
 def expected_gain(f1: float, sentences: int) -> float:
