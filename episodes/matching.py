@@ -26,7 +26,10 @@ def match_types(
     renamed = spellings(counts, described)
     if others := sorted(counts.keys() - renamed.keys()):
         log.warning("Labels that are not among the types count as O: %s", listing(others))
-    return match_roles([sentence.relabelled(renamed) for sentence in sentences], described)
+    sentences, entities = [one.relabelled(renamed) for one in sentences], described.entities.names
+    if entities and entities.isdisjoint(renamed.values()):  # only the events were labelled
+        sentences = [replace(one, unchecked=one.unchecked | entities) for one in sentences]
+    return match_roles(list(sentences), described)
 
 
 def match_roles(
@@ -36,7 +39,7 @@ def match_roles(
     used: dict[str, Counter[str]] = defaultdict(Counter)
     for event in (event for sentence in sentences for event in sentence.events):
         used[event.label].update(one.label for one in event.arguments)
-    matched, renamed = Ontology(listed, listed.roles), {}
+    matched, renamed = Ontology(listed, listed.roles, listed.entities), {}
     for name, counts in used.items():
         if name not in listed:
             raise InputError(f"there is no type {name!r}; {suggestion(name, listed)}")

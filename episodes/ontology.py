@@ -1,8 +1,8 @@
 """The types of a task, with optional descriptions and, for events, roles."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,7 @@ from typing import Any, Self
 import yaml
 
 from episodes import limits
-from episodes.errors import InputError
+from episodes.errors import InputError, suggestion
 from episodes.files import StrPath, format_suffix
 from episodes.parsing import parse_json, read_yaml
 from episodes.sources import Source
@@ -21,14 +21,31 @@ Types = str | Iterable[str] | Mapping[str, Any]
 
 _KEYS = {"description": "description", "definition": "description"}
 _KEYS |= {"roles": "roles", "arguments": "roles", "name": "name", "type": "name"}
+_KEYS |= {"entity": "entity", "entities": "entities", "entity_types": "entities"}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Entities:
+    """Which types are entities in an ontology of events, and which of them may fill each role."""
+
+    names: frozenset[str] = frozenset()
+    fillers: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """By type of event and by role. A role that is not here takes any phrase."""
 
 
 class Ontology(dict[str, str]):
     """Each type's description, which is empty where there is none."""
 
-    def __init__(self, described: Mapping[str, str], roles: Roles | None = None) -> None:
+    def __init__(
+        self,
+        described: Mapping[str, str],
+        roles: Roles | None = None,
+        entities: Entities | None = None,
+    ) -> None:
         super().__init__(described)
         self.roles = {name: dict((roles or {}).get(name, {})) for name in self}
+        self.entities = entities or Entities()
 
     @classmethod
     def of(cls, episode: Episode) -> Self:
@@ -40,7 +57,14 @@ class Ontology(dict[str, str]):
         return replace(episode, descriptions=described, roles=roles)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: {"description": self[name], "roles": self.roles[name]} for name in self}
+        entries: dict[str, Any] = {}
+        for name, description in self.items():
+            roles: dict[str, Any] = dict(self.roles[name])
+            for role, names in self.entities.fillers.get(name, {}).items():
+                roles[role] = {"description": roles[role], "entities": list(names)}
+            marks = {"entity": True} if name in self.entities.names else {}
+            entries[name] = {"description": description, "roles": roles, **marks}
+        return entries
 
 
 class _Loader(yaml.BaseLoader):
@@ -58,7 +82,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def read_ontology(path: StrPath) -> Ontology:
+def read_ontology(path: StrPath, limit: int = limits.TYPES) -> Ontology:
     """YAML or JSON: a list of names, `name: description`, or `name: {description, roles}`."""
     if format_suffix(path) == ".json":  # YAML takes neither its tabs nor its escaped emoji
         with (file := Source(Path(path))).located():
@@ -68,31 +92,62 @@ def read_ontology(path: StrPath) -> Ontology:
     try:
         if not isinstance(entries, list | dict):
             raise InputError("expected a list of types, or a description for each type")
-        return describe(entries)
+        return describe(entries, limit)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def describe(types: Types) -> Ontology:
+def describe(types: Types, limit: int = limits.TYPES) -> Ontology:
     if isinstance(types, Ontology) and types:
         return types
-    entries = _entries(types, "type")
+    entries = _entries(types, "type", limit)
     if not entries:
         raise InputError("no types: name some with --types, or give sentences with labelled spans")
-    roles = {}
+    roles, fillers = {}, {}
     for name, entry in entries.items():
         try:
-            roles[name] = describe_roles(entry.get("roles") or ())
+            own = _entries(entry.get("roles") or (), "role", limits.TYPES)
+            roles[name] = _descriptions(own)
+            if named := {
+                k: _listed(v["entities"], entries) for k, v in own.items() if v.get("entities")
+            }:
+                fillers[name] = named
         except InputError as error:
             raise InputError(f"in the type {name!r}: {error}") from None
-    return Ontology(_descriptions(entries), roles)
+    names = {name for name, entry in entries.items() if _is_entity(name, entry.get("entity"))}
+    names = names.union(*(one for own in fillers.values() for one in own.values()))
+    if both := [name for name in sorted(names) if roles[name]]:
+        raise InputError(f"the type {both[0]!r} is one of entities, so it can have no roles")
+    return Ontology(_descriptions(entries), roles, Entities(frozenset(names), fillers))
+
+
+def entities_of(types: Types | None) -> frozenset[str]:
+    """Return the types that are marked as entities. Bare names, in any iterable, mark none."""
+    is_detailed = isinstance(types, Mapping | list | tuple)
+    return describe(types).entities.names if types and is_detailed else frozenset()
+
+
+def _is_entity(name: str, mark: Any) -> bool:
+    if (truth := _TRUTHS.get(str(mark or False).casefold())) is None:
+        raise InputError(f"in the type {name!r}, entity is true or false, not {mark!r}")
+    return truth
+
+
+def _listed(given: Any, types: Mapping[str, Any]) -> tuple[str, ...]:
+    """Return these names as the ontology spells them."""
+    folded = {name.casefold(): name for name in types}
+    names = _entries(given, "entity type", limits.TYPES)
+    if strangers := [name for name in names if name.casefold() not in folded]:
+        name = strangers[0]
+        raise InputError(f"a role names {name!r}, which is no type; {suggestion(name, types)}")
+    return tuple(name if name in types else folded[name.casefold()] for name in names)
 
 
 def describe_roles(roles: Types) -> dict[str, str]:
-    return _descriptions(_entries(roles, "role"))
+    return _descriptions(_entries(roles, "role", limits.TYPES))
 
 
-def _entries(given: Any, kind: str) -> dict[str, dict[str, Any]]:
+def _entries(given: Any, kind: str, limit: int) -> dict[str, dict[str, Any]]:
     if isinstance(given, str):
         given = given.replace("\uff0c", ",").split(",")
     if not isinstance(given, Iterable):
@@ -103,8 +158,8 @@ def _entries(given: Any, kind: str) -> dict[str, dict[str, Any]]:
             raise InputError(f"a {kind} needs a name, but one is {name or value!r:.60}")
         if name.strip():
             entries[name.strip()] = _entry(name, value, kind)
-    if len(entries) > limits.TYPES:
-        raise InputError(f"{len(entries):,} {kind}s are more than the limit of {limits.TYPES}")
+    if len(entries) > limit:
+        raise InputError(f"{len(entries):,} {kind}s are more than the limit of {limit:,}")
     return entries
 
 

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from copy import copy, replace
 from functools import partial
@@ -63,9 +63,16 @@ def stream(source: StrPath | Any, **options: Any) -> Iterator[Record]:
 
 
 def as_records(
-    texts: Text | Texts, *, labels: bool = True, events: bool = False
+    texts: Text | Texts,
+    *,
+    labels: bool = True,
+    events: bool = False,
+    entities: Collection[str] = (),
 ) -> Iterator[Record]:
-    """What the API was given, as records. With `events`, those count in place of any spans."""
+    """What the API was given, as records.
+
+    With `events`, those count in place of any spans that are not of these types of `entities`.
+    """
     if isinstance(texts, str | Record | Mapping):
         texts = iter([texts])
     elif isinstance(texts, os.PathLike):
@@ -74,7 +81,7 @@ def as_records(
         texts = stream(texts, labels=labels)
     again = partial(_from_items, texts) if isinstance(texts, Sequence) else None
     labeller = Labeller(ReadOptions(labels=labels), again)
-    yield from (one.by_events() if events else one for one in _from_items(texts, labeller))
+    yield from (one.by_events(entities) if events else one for one in _from_items(texts, labeller))
     labeller.report("the records")
 
 

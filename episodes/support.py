@@ -8,7 +8,7 @@ from typing import Any
 from episodes import limits
 from episodes.errors import InputError
 from episodes.matching import match_types
-from episodes.ontology import Ontology, Types
+from episodes.ontology import Ontology, Types, entities_of
 from episodes.reading import Texts, as_records
 from episodes.text.events import as_list
 from episodes.text.records import Record
@@ -20,9 +20,12 @@ log = logging.getLogger(__name__)
 _FEWEST_WINDOWS = 5
 
 
-def read_support(labelled: Texts, events: bool = False) -> list[Record]:
+def read_support(labelled: Texts, events: bool = False, types: Types | None = None) -> list[Record]:
+    """In a task of `events`, its `types` tell which spans are entities."""
     records, words = [], 0
-    for record in as_records(labelled, events=events):
+    for record in as_records(
+        labelled, events=events, entities=entities_of(types) if events else ()
+    ):
         records.append(record)
         for window in () if record.labels is None else windows(record, labels=True):
             words += len(window.extents)

@@ -80,7 +80,7 @@ class Model:
         A `recall` or a `precision`, in percent, sets the threshold that `estimate` gives for it on
         `pool`, the text that the tagger is for.
         """
-        known, cutting = self._read(labelled), self.config.text.cutting
+        known, cutting = self._read(labelled, types), self.config.text.cutting
         described, sentences = as_task(known, types, cutting)
         counts, threshold = count_types(sentences), None
         if unseen := [name for name in described if not counts[name]]:
@@ -106,7 +106,7 @@ class Model:
 
         They are for `pool`, whose own labels play no part, or else for text like the labelled.
         """
-        goal, known = Goal.of(recall, precision), self._read(labelled)
+        goal, known = Goal.of(recall, precision), self._read(labelled, types)
         described, sentences = as_task(known, types, self.config.text.cutting)
         places = {id(record): at for at, record in enumerate(known)}
         sources = {
@@ -151,7 +151,9 @@ class Model:
     ) -> Selector:
         """All that can be asked about a pool: `select`, `sift` and `synthesise`."""
         focus = [focus] if isinstance(focus, str) else focus
-        return Selector(self.config, self.learner, self.vectors, pool, types, labelled, seed, focus)
+        return Selector(
+            self.config, self.learner, self.vectors, pool, types, labelled, seed, focus, self.events
+        )
 
     def predict(self, episode: Episode, *, tuned: bool = True) -> Sequence[tuple[Span, ...]]:
         """The spans or events of each query sentence, after adapting to the support."""
@@ -199,7 +201,7 @@ class Model:
     def save(self, path: StrPath) -> None:
         tensors = {
             **folders.weights_of(self.learner, "learner."),
-            **(self.events.state_dict(prefix="events.") if self.events else {}),
+            **(folders.weights_of(self.events, "events.") if self.events else {}),
             **folders.prefixed("words.", self.vectors.tensors()),
             **self.history.tensors(),
         }
@@ -261,8 +263,8 @@ class Model:
         counts, config = count_types(examples), self.config.fitting(examples)
         return Tagger(config, self.history, self.vectors, extractor, {n: counts[n] for n in types})
 
-    def _read(self, labelled: Texts) -> list[Record]:
-        return read_support(labelled, bool(self.events))
+    def _read(self, labelled: Texts, types: Types | None) -> list[Record]:
+        return read_support(labelled, bool(self.events), types)
 
 
 def everything_in(episodes: Iterable[Episode]) -> Iterator[Sentence]:

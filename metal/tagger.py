@@ -99,15 +99,20 @@ class Tagger:
     def stream(self, texts: Texts, *, given: str = "nothing") -> Iterator[Record]:
         """As `tag`, but one record at a time, in flat memory."""
         check_choice("part of an event", given, Given)
-        extractor, has_labels = self.extractor.starting_from(Given(given)), given != Given.NOTHING
+        found, entities = self._stream(texts, Given(given)), self._ontology.entities.names
+        return (one.with_entities_apart(entities) for one in found) if entities else found
+
+    def _stream(self, texts: Texts, given: Given) -> Iterator[Record]:
+        """In a task of events, any entities are among those."""
+        extractor, has_labels = self.extractor.starting_from(given), given != Given.NOTHING
         features = FeatureStore(extractor.predictor.network, self.vectors, cache=False)
 
         def predict(parts: Sequence[Part]) -> Found:
             return extractor.extract(features, extractor.sentences_in(parts))
 
-        records = as_records(texts, labels=has_labels, events=extractor.finds_events)
+        records = self._records(texts, has_labels)
         if has_labels:
-            records = (self._to_start_from(one, Given(given)) for one in records)
+            records = (self._to_start_from(one, given) for one in records)
         cutting, size = self.config.text.cutting, self.vectors.batch_words
         return starmap(self._labelled, found_in(records, cutting, predict, size, has_labels))
 
@@ -122,10 +127,8 @@ class Tagger:
 
         `labelled` are true labels, such as those that this one came from. The pool's play no part.
         """
-        if self.extractor.finds_events:
-            raise InputError("a tagger of events cannot be distilled")
-        known = read_support(labelled)
-        _, true = as_task(known, self.types, self.config.text.cutting)
+        known = read_support(labelled, self.extractor.finds_events, self._ontology)
+        _, true = as_task(known, self._ontology, self.config.text.cutting)
         unlabelled = Pool(candidates(pool, known, self.config.text.cutting))
         rows = unlabelled.sample(_TRAINING_WORDS * unlabelled.size // unlabelled.words, seed)
         if len(rows) < unlabelled.size:
@@ -145,7 +148,7 @@ class Tagger:
 
         `errors` adds an analysis of them, for which the text is tagged a second time.
         """
-        records = list(as_records(labelled, events=self.extractor.finds_events))
+        records = list(self._records(labelled))
         gold = [record for record in records if record.labels is not None]
         if not gold:
             raise InputError("no labelled records to score against")
@@ -153,7 +156,7 @@ class Tagger:
         if others := sorted(labels - spellings(labels, self.types).keys()):
             log.warning("Not scored, as the tagger does not have these types: %s", listing(others))
         scores, started = Scores(), time.perf_counter()
-        tally = EventScores() if self.extractor.finds_events else None
+        tally = EventScores(self._ontology.entities.names) if self.extractor.finds_events else None
         compared = self.compared(gold, tally)
         seconds = time.perf_counter() - started
         for record, found in compared:
@@ -181,7 +184,7 @@ class Tagger:
                 labelled_sentences(truth if events else (), cutting), cache=False
             ):
                 found = [
-                    [one.labels or () for one in self.stream(truth, given=given)]
+                    [one.labels or () for one in self._stream(truth, given)]
                     for given in (Given if events else [Given.NOTHING])
                 ]
             if events:
@@ -215,6 +218,10 @@ class Tagger:
     def _ontology(self) -> Ontology:
         own = self.extractor
         return own.ontology if isinstance(own, EventExtractor) else describe(self.types)
+
+    def _records(self, texts: Texts, labels: bool = True) -> Iterator[Record]:
+        events, entities = self.extractor.finds_events, self._ontology.entities.names
+        return as_records(texts, labels=labels, events=events, entities=entities)
 
     def _to_start_from(self, record: Record, given: Given) -> Record:
         if record.labels is None:

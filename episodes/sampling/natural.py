@@ -70,8 +70,7 @@ class NaturalSampler:
         odds = random.choice(_BROAD_ODDS)
         for _ in range(20 * ways):
             if types and random.random() < _FOLLOW_CO_OCCURRENCE:
-                sentence = self._sentences[random.choice(self._rows[random.choice(types)])]
-                label = random.choice(sentence.spans).label
+                label = self._related(random.choice(types), random)
             else:
                 label = random.choices(self._labels, cum_weights=self._cumulative)[0]
             if levels := self._levels[label]:
@@ -80,6 +79,17 @@ class NaturalSampler:
             if len(types) == ways:
                 break
         return types
+
+    def _related(self, name: str, random: Random) -> str:
+        """Return a label that a task with this type may well have too."""
+        return random.choice(self._sentences[random.choice(self._rows[name])].spans).label
+
+    def _untargeted(self, names: Sequence[str], random: Random) -> int:
+        """Return the row of a sentence that is drawn for none of these types."""
+        return random.randrange(len(self._sentences))
+
+    def _is_usable(self, row: int, names: Sequence[str]) -> bool:
+        return True
 
     def _labelled(self, sentence: Sentence, types: Sequence[str]) -> Sentence:
         """Return it with each span under the nearest of the types that it falls under."""
@@ -101,7 +111,7 @@ class NaturalSampler:
         chosen: list[Sentence] = []
         for _ in range(3 * count):
             if random.random() < untargeted:
-                row = random.randrange(len(self._sentences))
+                row = self._untargeted(names, random)
             else:
                 name = (
                     min(names, key=mentions.__getitem__)
@@ -110,7 +120,7 @@ class NaturalSampler:
                 )
                 row = random.choice(self._rows[name])
                 mentions[name] += row in used  # so that a type that has run out is left alone
-            if row not in used and len(chosen) < count:
+            if row not in used and len(chosen) < count and self._is_usable(row, names):
                 used.add(row)
                 chosen.append(self._labelled(self._sentences[row], names))
                 mentions.update(span.label for span in chosen[-1].spans)

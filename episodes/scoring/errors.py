@@ -117,8 +117,23 @@ class ErrorAnalysis:
                 self.errors += (
                     [Error(own, spans[0], spans[1], record.text, number, truth)] if own else []
                 )
-            if true or guessed:
-                self.roles.add([(true, ()), ((), guessed)] if kind else [(true, guessed)])
+        if pairs := list(paired_arguments(gold, found)):
+            self.roles.add(pairs)
+
+
+def paired_arguments(
+    gold: Sequence[Span], found: Sequence[Span]
+) -> Iterator[tuple[Sequence[Span], Sequence[Span]]]:
+    """Yield the true and the found arguments under each trigger and type that has any."""
+    true, guessed = (
+        {
+            (e.start, e.end, e.label): e.arguments
+            for e in own
+            if isinstance(e, Event) and e.arguments
+        }
+        for own in (gold, found)
+    )
+    yield from ((true.get(key, ()), guessed.get(key, ())) for key in true | guessed)
 
 
 def matched(

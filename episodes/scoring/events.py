@@ -1,7 +1,7 @@
 """The scores of event extraction. An argument counts only under the right trigger and type."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -15,6 +15,8 @@ HITS = (1, 3, 5)
 
 @dataclass
 class EventScores:
+    entities: Collection[str] = field(default=(), repr=False)
+    """The types that are no events, and so are left out."""
     counts: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
     _ranks: list[float] = field(default_factory=list, repr=False)
     _right_roles: list[bool] = field(default_factory=list, repr=False)
@@ -29,6 +31,9 @@ class EventScores:
 
     def add(self, given: Given, gold: Sequence[Event], found: Sequence[Event]) -> None:
         """One text's events, and those that were found with so much of them given."""
+        gold = [one for one in gold if one.label not in self.entities]
+        if given is not Given.TRIGGERS:
+            found = [one for one in found if one.label not in self.entities]
         truth, guesses = _arguments(gold), _arguments(found)
         if given is Given.NOTHING:
             triggers = [{(e.start, e.end, e.label) for e in events} for events in (gold, found)]

@@ -1,7 +1,7 @@
 """What users see: their own text, with mentions at character offsets."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any, Self
@@ -117,9 +117,24 @@ class Record:
     def unlabelled(self) -> Self:
         return self if self.labels is None else replace(self, spans=None, io=False, events=None)
 
-    def by_events(self) -> Self:
-        """Labelled by its events, if it has that field."""
-        return self if self.events is None else replace(self, spans=None, io=False)
+    def by_events(self, entities: Collection[str] = ()) -> Self:
+        """Labelled by its events, if it has that field.
+
+        Its spans of these types of `entities` join them, as events with no arguments.
+        """
+        if self.events is None:
+            return self
+        folded, own = set(map(str.casefold, entities)), replace(self, spans=None, io=False)
+        more = [one for one in self.spans or () if one.label.casefold() in folded]
+        return own.with_events([*self.events, *more]) if more else own
+
+    def with_entities_apart(self, entities: Collection[str]) -> Self:
+        """The opposite of `by_events`: those of its events that are of these types become spans."""
+        if not (entities and self.is_by_events):
+            return self
+        found = self.events or ()
+        events = tuple(one for one in found if one.label not in entities)
+        return replace(self, events=events).with_spans(e for e in found if e.label in entities)
 
     def with_triggers(self) -> Self:
         """With its triggers as spans, if it has no others, for formats that know no events."""

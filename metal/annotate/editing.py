@@ -37,7 +37,7 @@ class StoredProject:
         """Unless it `is_labelling`, the project must exist, and keeps its own model."""
         chosen = None if model is None else Model.load(model, device)
         self.store = Store(folder, create=is_labelling)
-        if chosen and is_labelling and (labelled := self.labelled()):
+        if chosen and is_labelling and (labelled := self.store.snapshot().labelled):
             kind = "entities" if chosen.events else "events"
             if all(one.is_by_events != bool(chosen.events) for one in labelled):
                 raise InputError(
@@ -135,7 +135,7 @@ class StoredProject:
         They count only for the types that occur in them, and those that are new are added.
         If the import fails, the project is as it was.
         """
-        records = read_support(labelled, self.is_of_events)
+        records = read_support(labelled, self.is_of_events, self.store.snapshot().described)
         with self._one_writer:
             answers, needed = imported(records, self.store.snapshot(), self.is_of_events)
             added = self.store.add_answers(answers, needed)
@@ -145,7 +145,9 @@ class StoredProject:
         return added
 
     def labelled(self) -> Records:
-        return Records(self.store.snapshot().labelled)
+        snapshot = self.store.snapshot()
+        entities = snapshot.described.entities.names
+        return Records(one.with_entities_apart(entities) for one in snapshot.labelled)
 
     def tagger(self) -> Tagger:
         snapshot = self.store.snapshot()

@@ -94,7 +94,8 @@ class Project(StoredProject):
 
     def draft(self, text: Text, *, answered: bool = True) -> Draft:
         """A text with its own spans, or if `answered` those saved for it, or else the model's."""
-        [record] = as_records(text, events=self.is_of_events)
+        entities = self.store.snapshot().described.entities.names
+        [record] = as_records(text, events=self.is_of_events, entities=entities)
         if len(record.text) > _LONGEST_DRAFT:
             raise InputError(f"the text is over the limit of {_LONGEST_DRAFT:,} characters")
         snapshot, adapted = self._adapted_to_the_types()
@@ -118,7 +119,8 @@ class Project(StoredProject):
         if adapted is None or not self.is_of_events:
             raise InputError(self.workers.error or "this is no project of events")
         tagger = self.model.tagger(adapted.extractor, adapted.task.types, adapted.labelled)
-        return next(tagger.stream([text], given=Given.TYPES))
+        found = next(tagger.stream([text], given=Given.TYPES))
+        return found.by_events(adapted.snapshot.described.entities.names)
 
     def answer(
         self, shown: Draft, spans: Iterable[Span | tuple[int, int, str]] | None = None

@@ -1,11 +1,11 @@
 """A project's types and answers at one moment."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from episodes.ontology import Ontology
+from episodes.ontology import Entities, Ontology
 from episodes.text.records import Record
 from episodes.text.sentences import text_key
 from episodes.text.windows import sentence_keys
@@ -29,6 +29,10 @@ class Type:
     name: str
     description: str
     roles: Mapping[str, str]
+    is_entity: bool = False
+    """Whether it is a type of entities in a project of events."""
+    fillers: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """For some of its roles, the ids of the entity types that fill them."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,15 @@ class Snapshot:
     @property
     def described(self) -> Ontology:
         roles = {one.name: one.roles for one in self.types}
-        return Ontology({one.name: one.description for one in self.types}, roles)
+        names = {one.id: one.name for one in self.types}
+        fillers = {
+            one.name: {
+                k: [names[id] for id in ids] for k, ids in one.fillers.items() if k in one.roles
+            }
+            for one in self.types
+        }
+        entities = Entities(frozenset(one.name for one in self.types if one.is_entity), fillers)
+        return Ontology({one.name: one.description for one in self.types}, roles, entities)
 
     @property
     def labelled(self) -> list[Record]:

@@ -16,7 +16,7 @@ from typing import Any
 from episodes import limits
 from episodes.errors import InputError
 from episodes.files import StrPath, create_private
-from episodes.ontology import Ontology
+from episodes.ontology import Entities, Ontology
 from episodes.parsing import depth_after, parse_json
 from episodes.text.events import as_list, from_list, parts
 from episodes.text.records import UNCHECKED, Record
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 SCHEMA_VERSION = 1
 FILE = "project.sqlite"
+_ENTITIES = "entities"
+"""The note that has, by a type's id, the fields of `Type` that have no column."""
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS types (
@@ -106,7 +108,9 @@ class Store:
         """Those that it has, or had before a renaming, only gain what they lack."""
         with self._transaction() as db:
             renamed = db.execute("SELECT first_name, id FROM types").fetchall()
-            _add_types(db, described, {name.casefold(): id for name, id in renamed})
+            _add_types(db, described, aliases := {name.casefold(): id for name, id in renamed})
+            if described.entities.names:
+                _add_entities(db, described.entities, aliases)
 
     def put_type(
         self, id: int | None, name: str, description: str, roles: Mapping[str, str]
@@ -157,12 +161,11 @@ class Store:
 
     def note(self, name: str) -> Any:
         with self._transaction("BEGIN") as db:
-            row = db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-        return row and json.loads(row[0])
+            return _note(db, name)
 
     def put_note(self, name: str, value: Any) -> None:
         with self._transaction() as db:
-            db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+            _put_note(db, name, value)
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -182,8 +185,42 @@ class Store:
 
 
 def _types(db: sqlite3.Connection) -> list[Type]:
-    rows = db.execute("SELECT id, name, description, roles FROM types ORDER BY id")
-    return [Type(id, name, description, json.loads(roles)) for id, name, description, roles in rows]
+    rows = db.execute("SELECT id, name, description, roles FROM types ORDER BY id").fetchall()
+    more = _note(db, _ENTITIES) or {}
+    return [
+        Type(id, name, text, json.loads(roles), **more.get(str(id), {}))
+        for id, name, text, roles in rows
+    ]
+
+
+def _note(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+    return row and json.loads(row[0])
+
+
+def _put_note(db: sqlite3.Connection, name: str, value: Any) -> None:
+    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def _add_entities(db: sqlite3.Connection, entities: Entities, aliases: Mapping[str, int]) -> None:
+    ids, facts = (
+        {**aliases, **{one.name.casefold(): one.id for one in _types(db)}},
+        _note(db, _ENTITIES) or {},
+    )
+
+    def id_of(name: str) -> int:
+        return ids[_tidy(name).casefold()]
+
+    for name in entities.names:
+        facts.setdefault(str(id_of(name)), {})["is_entity"] = True
+    for name, roles in entities.fillers.items():
+        own = {role: list(map(id_of, names)) for role, names in roles.items()}
+        facts.setdefault(str(id_of(name)), {})["fillers"] = own
+    _put_note(db, _ENTITIES, facts)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(well_formed(text).split())
 
 
 def _add_types(db: sqlite3.Connection, described: Ontology, aliases: Mapping[str, int]) -> None:
@@ -204,7 +241,7 @@ def _add_types(db: sqlite3.Connection, described: Ontology, aliases: Mapping[str
 def _put_type(
     db: sqlite3.Connection, id: int | None, name: str, description: str, roles: Mapping[str, str]
 ) -> None:
-    name, description = (" ".join(well_formed(text).split()) for text in (name, description))
+    name, description = _tidy(name), _tidy(description)
     others = [one for one in _types(db) if one.id != id]
     if not name:
         raise InputError("a type needs a name")

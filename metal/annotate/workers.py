@@ -188,7 +188,16 @@ class Workers:
             )
             learner, seed = self.model.learner, len(sentences)
             recent = _latest_and_sample(sentences)
-            task = Round(learner, self._features, described, recent, (), seed, _MEMBER_WORDS)
+            task = Round(
+                learner,
+                self._features,
+                described,
+                recent,
+                (),
+                seed,
+                _MEMBER_WORDS,
+                events=self.model.events,
+            )
             taken = (key for one in snapshot.answers.values() for key in one.sentences)
             decoding = Decoding.of(described, sentences)
             spans = Extractor(task.leader, decoding) if decoding.shown else task.extractor

@@ -93,8 +93,14 @@ def print_estimate(estimate: Estimate, mentions: Mapping[str, int], events: bool
             f"precision {pooled.precision:.1f}, recall {pooled.recall:.1f}"
             + ("" if estimate.threshold is None else f", at the threshold {estimate.threshold:g}")
         )
-        if events:
-            print("That is of the triggers alone; arguments score lower")
+        if arguments := estimate.arguments:
+            low, high = arguments.f1_interval
+            print(
+                f"That leaves out the arguments, whose cross-validated F1 is {arguments.f1:.1f} "
+                f"(95% interval {low:.1f} to {high:.1f})"
+            )
+        elif events:
+            print("That leaves out the arguments, of which none is labelled")
         if not estimate.is_of_pool:
             print("That is for text like these sentences. If `select` chose them, pass --pool")
     for line in advice(estimate):

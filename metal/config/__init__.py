@@ -136,7 +136,7 @@ class TuningConfig(Section):
     pace: NonNegativeFloat = 0.1
     epochs: NonNegativeFloat = 0
     rate: PositiveFloat = 0.001
-    encoder_rate: PositiveFloat = 0.001
+    encoder_rate: NonNegativeFloat = 0.001
     least_mentions: PositiveInt = 10
 
 
@@ -221,8 +221,8 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _events_need_episodes(self) -> Self:
-        is_frozen = not (self.words.fine_tune or self.words.top_layers)
-        if self.events and not (self.learner.is_episodic and is_frozen):
+        is_few_shot = self.learner.is_episodic and not self.words.fine_tune
+        if self.events and not (is_few_shot or self.words.kind == "distilled"):
             raise ValueError("events need a learner that trains on episodes, and frozen words")
         return self
 

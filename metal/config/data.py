@@ -54,6 +54,8 @@ class CorpusConfig(Section):
     taxonomy: str | None = None
     group_by: str | None = None
     unlabelled_names: Share = 1
+    partly_labelled: bool = False
+    entities: bool = False
 
     @model_validator(mode="before")
     @classmethod

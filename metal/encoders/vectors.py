@@ -130,7 +130,8 @@ class WordVectors:
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:
         """Keep these sentences' vectors in memory, for work that reads them many times."""
-        keys = () if self.config.fine_tune else map(self._as_encoded, sentences)
+        is_needless = self.config.fine_tune or isinstance(self.source, Pieces)
+        keys = () if is_needless else map(self._as_encoded, sentences)
         fresh = [key for key in dict.fromkeys(keys) if key not in self._held]
         try:
             with progress_bar("Encoding words", sum(map(_length, fresh))) as advance:

@@ -18,6 +18,7 @@ from metal.learners import Learner, new_learner
 from metal.network.events import EventExtractor
 from metal.network.extractor import Extractor
 from metal.network.matcher import Matcher
+from metal.network.matching import Matching
 from metal.network.support import Support
 
 ANY_ROLE = {"participant": ""}
@@ -28,7 +29,9 @@ class EventLearner(nn.Module):
     def __init__(self, config: Config, events: EventsConfig, vector_width: int) -> None:
         super().__init__()
         self.config = events
-        tuning = config.tuning.model_copy(update={"least_mentions": events.least_arguments})
+        # Each type has its own tuned network, so they had better share the top layers.
+        changes = {"least_mentions": events.least_arguments, "encoder_rate": 0}
+        tuning = config.tuning.model_copy(update=changes)
         own = config.model_copy(update={"network": events.network, "tuning": tuning})
         self.arguments: Learner = new_learner(own, vector_width, 0)
         layers = len(config.words.layers) if config.words.kind == "pretrained" else 1
@@ -43,8 +46,19 @@ class EventLearner(nn.Module):
         tuned: bool = True,
     ) -> EventExtractor:
         """`triggers` has learned from these sentences already."""
-        learn, roles = self.arguments.learn if tuned else self.arguments.adapt, {}
         ontology, sentences = match_types(sentences, ontology)
+        roles, matching = (
+            self.roles(ontology, sentences, vectors, tuned),
+            (self.finder(vectors), self.matcher),
+        )
+        links = (self.config, ontology, roles, Matching(*matching, ontology, vectors))
+        return EventExtractor(triggers.predictor, triggers.decoding, *links)
+
+    def roles(
+        self, ontology: Ontology, sentences: Sequence[Sentence], vectors: WordVectors, tuned: bool
+    ) -> dict[str, Extractor]:
+        """Return, for each type that has roles, the extractor of its arguments."""
+        learn, roles = self.arguments.learn if tuned else self.arguments.adapt, {}
         for name, described in ontology.roles.items():
             if UNKNOWN in (name, *described):
                 raise InputError("each labelled event needs a type, and each argument a role")
@@ -53,8 +67,7 @@ class EventLearner(nn.Module):
                 examples = arguments_of(sentences, name)
                 support = Support.of(examples if count_types(examples) else [], described, vectors)
                 roles[name] = Extractor(learn(support), support.decoding)
-        links = (self.config, ontology, roles, self.finder(vectors), self.matcher, vectors)
-        return EventExtractor(triggers.predictor, triggers.decoding, *links)
+        return roles
 
     def finder(self, vectors: WordVectors) -> Extractor:
         support = Support.of((), ANY_ROLE, vectors)

@@ -22,6 +22,8 @@ from metal.runtime.progress import progress_bar
 
 HEAD = "head"
 _FOLDS = 3
+_TOP = ("top.", "characters.", "focus.marks")
+"""The weights that the top layers' outputs depend on."""
 _HEAD_RATE, _OVERLAP_RATE = 0.75, 5
 
 
@@ -34,8 +36,11 @@ def tuned(
     """
     folds = support.folds(_FOLDS)
     heads, whole = _heads(network, support, folds)
+    is_frozen = network.top and not config.encoder_rate
+    frozen = {k: one for k, one in network.named_parameters() if is_frozen and k.startswith(_TOP)}
     network = copy.deepcopy(network)
-    network.metric.log_scale.requires_grad_(False)
+    for name in (*frozen, "metric.log_scale"):
+        network.get_parameter(name).requires_grad_(False)
     offset = torch.zeros_like(whole.maps, requires_grad=True)
     if network.top and has_bfloat16(support.device):
         halved = support.top_layers().halved
@@ -58,7 +63,9 @@ def tuned(
     groups += [{"params": [one for _, one in own], "lr": lr} for lr, own in by_rate]
     # With momentum, a few steps overshoot, and the same F1 takes four times as many.
     descend(network, groups, loss, step_count(support, config), momentum=0.0)
-    if network.top:
+    if frozen:  # which many tuned networks can then share
+        network = network.with_weights(frozen)
+    elif network.top:
         network.top.round_updates()
     return Adapted(network, whole.shifted(offset.detach())), offset.detach()
 

@@ -87,11 +87,13 @@ class ContextEncoder(nn.Module):
             for (name, mine), theirs in pairs
         )
 
-    def top_outputs(self, batch: Batch) -> Tensor:
+    def top_outputs(self, batch: Batch, characters: Tensor | None = None) -> Tensor:
         """[words, width] What the encoder's top layers give, which is most of the work."""
         assert self.top
-        outputs: Tensor = self.top(batch, self.characters(batch.letters))
-        return outputs
+        characters = self.characters(batch.letters) if characters is None else characters
+        return self.top.forward(
+            batch, characters, self.focus.for_top_layers(batch) if self.focus else 0
+        )
 
     def read(self, batch: Batch, top_outputs: Tensor | None = None) -> EncodedText:
         (count, frozen), characters = batch.vectors.shape, self.characters(batch.letters)
@@ -100,7 +102,7 @@ class ContextEncoder(nn.Module):
         buffer[:, :frozen].copy_(batch.vectors).sub_(self.mean).div_(self.deviation)
         if self.top:
             buffer[:, frozen:width] = (
-                self.top(batch, characters) if top_outputs is None else top_outputs
+                self.top_outputs(batch, characters) if top_outputs is None else top_outputs
             )
         vectors = buffer[:, :width]
         from_vectors = self.from_vectors(vectors)

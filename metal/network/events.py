@@ -5,7 +5,6 @@ Extractors propose the spans. The matcher has a say in the types and roles that 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from heapq import nlargest
 from operator import itemgetter
 from typing import ClassVar, Self
@@ -15,24 +14,21 @@ import numpy as np
 from episodes.ontology import Ontology
 from episodes.text.events import Given, focused, merged
 from episodes.text.graphs import with_links
-from episodes.text.sentences import Event, Sentence, Span
+from episodes.text.sentences import Event, Sentence, Span, flattened
 from metal.config import EventsConfig
 from metal.encoders.batch import Layout
-from metal.encoders.vectors import WordVectors
+from metal.inference.decoding import Decoding
 from metal.inference.scores import SpanScores
 from metal.inference.streaming import Part
 from metal.network.context import EncodedText
 from metal.network.extractor import Extractor, Found
 from metal.network.features import FeatureStore
-from metal.network.matcher import Matcher, Placed
+from metal.network.matching import Matching, Mention
 from metal.network.spans import as_span_scores, span_means
-from metal.network.structures import Structures
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 
 RANKED = 5
 _FLOOR = 0.05  # the matcher can lift a span from here
-
-Mention = tuple[Sentence, Event]
 
 
 @dataclass(frozen=True)
@@ -43,10 +39,8 @@ class EventExtractor(Extractor):
     ontology: Ontology
     roles: Mapping[str, Extractor]
     """For each type, the extractor of its arguments."""
-    finder: Extractor
-    """That of the arguments of a trigger whose type is not known."""
-    matcher: Matcher
-    vectors: WordVectors
+    matching: Matching | None
+    """A distilled tagger has none."""
     given: Given = Given.NOTHING
     finds_events: ClassVar = True
 
@@ -86,11 +80,11 @@ class EventExtractor(Extractor):
         self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
     ) -> SpanScores:
         """Return the triggers' scores, with the matcher's say in them."""
-        if not (len(scores.places) and (unshown := self.decoding.unshown).any()):
+        unshown = self._judged(self.decoding)
+        if not (self.matching and len(scores.places) and unshown.any()):
             return scores
         mentions = [(sentences[row], Event(s.start, s.end, "")) for row, s in scores.candidates()]
-        placed = self._place(with_candidates(mentions, self.finder, features))
-        logits = self.matcher.types(placed, self._types).logits
+        logits = self.matching.type_logits(mentions, features)
         # Most of real text holds no listed event, where most of a training step does.
         logits[:, -1] += self.config.null_bias
         is_given = self.given is Given.TRIGGERS
@@ -115,7 +109,8 @@ class EventExtractor(Extractor):
                 arguments = self._arguments(name, [(sentences[r], e) for r, e in part], features)
                 for (row, event), spans in zip(part, arguments, strict=True):
                     found[row].append(replace(event, arguments=tuple(spans)))
-        return list(map(merged, found))
+        fillers = {} if self.given is Given.ARGUMENTS else self.ontology.entities.fillers
+        return [merged(_filled(e, own, fillers.get(e.label, {})) for e in own) for own in found]
 
     def _arguments(
         self, name: str, mentions: Sequence[Mention], features: FeatureStore
@@ -128,19 +123,20 @@ class EventExtractor(Extractor):
             if is_given
             else roles.scores(*roles.read(features, sentences), _FLOOR).likelier_than(_FLOOR)
         )
-        if len(scores.places) and (unshown := roles.decoding.unshown).any():
+        if self.matching and len(scores.places) and (unshown := self._judged(roles.decoding)).any():
             # The matcher tells roles apart, and has no view on whether a span is an argument.
-            paths = [_path(span, mentions[row]) for row, span in scores.candidates()]
-            owners, number = self._types.structures.owners, self.decoding.types.index(name)
-            chosen = owners.new_full((len(paths),), number)
-            logits = self.matcher.roles(self._place(paths), self._types, chosen).logits
+            spans = [(span, mentions[row]) for row, span in scores.candidates()]
             whole = scores.probabilities.sum(1, keepdims=True).clip(max=1)
-            matched = logits[:, owners == number].softmax(1).numpy(force=True) * whole
+            matched = self.matching.role_logits(name, spans).softmax(1).numpy(force=True) * whole
             scores = self._blended(scores, matched, unshown)
         if not is_given:
             return roles.decode(scores)
         ranked = _ranked(scores, roles.decoding.types)
         return [[Span(e.start, e.end, e.label, e.score) for e in own] for own in ranked]
+
+    def _judged(self, decoding: Decoding) -> np.ndarray:
+        """[labels] True for those in which the matcher has a say."""
+        return decoding.unshown & bool(self.config.matcher_weight)
 
     def _blended(self, scores: SpanScores, matched: np.ndarray, unshown: np.ndarray) -> SpanScores:
         """Return a geometric mean, in which the matcher speaks only for labels with no example."""
@@ -148,33 +144,14 @@ class EventExtractor(Extractor):
         blended = scores.probabilities ** (1 - weights) * matched**weights
         return replace(scores, probabilities=blended)
 
-    @cached_property
-    def _types(self) -> Placed:
-        return self.matcher.place(Structures.of_types(self.ontology, self.vectors), True)
 
-    def _place(self, mentions: Sequence[Mention]) -> Placed:
-        return self.matcher.place(Structures.of_mentions(mentions, self.vectors), False)
-
-
-def with_candidates(
-    mentions: Sequence[Mention], finder: Extractor, features: FeatureStore
-) -> list[Mention]:
-    """Return each trigger with what may be its arguments: a graph's, or else the finder's."""
-    found = finder.extract(features, [focused(*one) for one in mentions])
-    return [
-        (sentence, replace(event, arguments=_linked(sentence, event, spans)))
-        for (sentence, event), spans in zip(mentions, found, strict=True)
-    ]
-
-
-def _linked(sentence: Sentence, event: Event, default: tuple[Span, ...] = ()) -> tuple[Span, ...]:
-    return next((one.arguments for one in sentence.links if one.start == event.start), default)
-
-
-def _path(span: Span, mention: Mention) -> Mention:
-    """Return the trigger with this one argument, labelled with its relation in a graph, if any."""
-    relation = next((one.label for one in _linked(*mention) if one.overlaps(span)), "")
-    return mention[0], replace(mention[1], arguments=(replace(span, label=relation),))
+def _filled(event: Event, found: Sequence[Event], fillers: Mapping[str, Sequence[str]]) -> Event:
+    """Return it with each argument whose role names entity types cut down to such entities."""
+    arguments = [one for one in event.arguments if one.label not in fillers]
+    for one in (one for one in event.arguments if one.label in fillers):
+        fitting = [e for e in found if e.label in fillers[one.label] and e.overlaps(one)]
+        arguments += (Span(e.start, e.end, one.label, one.score) for e in flattened(fitting))
+    return replace(event, arguments=tuple(arguments))
 
 
 def _label_scores(

@@ -33,7 +33,7 @@ class FeatureStore:
         a network that will read the text again unchanged, it has the top layers' outputs too.
         """
         self.vectors, self._network, self._capacity, self._cache = vectors, network, capacity, cache
-        self._cache_top = cache_top and network.top is not None
+        self._cache_top = cache_top and network.top is not None and not network.focus
         self._kept: dict[Sentence, tuple[Tensor, ...]] = {}
 
     def read(self, network: ContextEncoder, sentences: Sequence[Sentence]) -> EncodedText:

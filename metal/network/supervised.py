@@ -1,5 +1,6 @@
 """The tagger of Shen et al. 2018 for a fixed set of types, with an LSTM or a CRF decoder."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from torch import Tensor, nn
@@ -35,21 +36,27 @@ class SupervisedNetwork(ContextEncoder):
     def predictor(self) -> Predictor:
         return _WithCRF(self, self.typed) if isinstance(self.typed, CRF) else _WithLSTM(self)
 
+    def among(self, types: Sequence[str], chosen: Iterable[str]) -> Predictor:
+        """Return a predictor for some of its `types`, in the order of their names."""
+        return _WithLSTM(self, [types.index(name) for name in sorted(chosen)])
+
 
 @dataclass(frozen=True)
 class _WithLSTM(LSTMPredictor):
     network: SupervisedNetwork
+    columns: Sequence[int] | None = None
 
     @property
     def decoder(self) -> Decoder:
         return self.network.decoder
 
     def scores(self, words: EncodedText, layout: Layout, spans: bool = False) -> WordScores:
-        scores = WordScores(self.network.typed(words.states), words.prior, words.states)
+        own = slice(None) if self.columns is None else self.columns
+        scores = WordScores(self.network.typed(words.states)[:, own], words.prior, words.states)
         if not (spans and (layer := self.network.typed_edges)):
             return scores
         keys, edges = layer(words.states).tensor_split([2 * self.network.config.span_width], 1)
-        logits = SpanLogits(edges.unflatten(1, (-1, 3)) - 2, keys.unflatten(1, (2, -1)) / 2)
+        logits = SpanLogits(edges.unflatten(1, (-1, 3))[:, own] - 2, keys.unflatten(1, (2, -1)) / 2)
         return replace(scores, spans=logits)
 
     def scores_spans(self, overlapping: bool) -> bool:

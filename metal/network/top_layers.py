@@ -32,13 +32,13 @@ class TopLayers(nn.Module):
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("deviation", torch.ones(width))
 
-    def forward(self, batch: Batch, characters: Tensor) -> Tensor:
-        """[words, width] `characters` has a row for each distinct word."""
+    def forward(self, batch: Batch, characters: Tensor, focus: Tensor | float = 0) -> Tensor:
+        """[words, width] `characters` has a row for each distinct word, and `focus` for each."""
         layers, updates = batch.top_layers(), list(zip(self.down, self.up, strict=True))
         if batch.is_quick and not torch.is_grad_enabled():
             layers, updates = layers.merged(updates), []
         states = self.from_characters(characters).index_select(0, batch.spelling)
-        states = states + self.gaps.index_select(0, batch.gaps)
+        states = states + self.gaps.index_select(0, batch.gaps) + focus
         states = dropout(states + batch.vectors[:, -len(self.mean) :], _DROPOUT, self.training)
         states = layers.read(states, self.marks, batch.layout.lengths, updates)
         return (states - self.mean) / self.deviation

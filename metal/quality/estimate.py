@@ -4,12 +4,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any, Protocol, Self
 
 from episodes.errors import InputError
 from episodes.sampling.splits import stratified_folds
-from episodes.scoring.errors import Compared, Error, Kind, as_scored, matched
+from episodes.scoring.errors import Compared, Error, Kind, as_scored, matched, paired_arguments
 from episodes.scoring.spans import Counts, Scores
 from episodes.scoring.thresholds import LOWEST, Goal, curve
 from episodes.text.duplicates import near_duplicates
@@ -77,6 +77,8 @@ class Estimate:
     """Labels that a tagger which had not seen them is sure are wrong, the surest first."""
     threshold: float | None = None
     """The one that a goal for recall or precision needs, at which all scores are."""
+    arguments: Scores | None = None
+    """By role, from the cross-validation, if any event is labelled with arguments."""
 
     @property
     def f1(self) -> float | None:
@@ -100,6 +102,7 @@ class Estimate:
         return {
             "estimate": estimate if self.scores else None,
             "cross_validation": self.scores and self.scores.to_json(),
+            "arguments": self.arguments and self.arguments.to_json(),
             "gain": self.gain,
             "needy": self.needy,
             "threshold": self.threshold,
@@ -147,10 +150,13 @@ def cross_validate(
     everything, threshold = list(chain.from_iterable(by_fold)), None
     if goal:
         threshold = goal.threshold({at: expected(one, at) for at, one in curve(everything).items()})
-    scores, pairs = Scores(), chain.from_iterable(tagged(texts, threshold))
+    scores, arguments, pairs = Scores(), Scores(), chain.from_iterable(tagged(texts, threshold))
     for group in groups:  # which vary independently, as their sentences do not
-        own = islice(pairs, len(group))
-        scores.add((record.labels or (), as_scored(record, found)) for record, found in own)
+        own = [
+            (one.labels or (), as_scored(one, found)) for one, found in islice(pairs, len(group))
+        ]
+        scores.add(own)
+        arguments.add(chain.from_iterable(starmap(paired_arguments, own)))
     overall = expected(scores.pooled, threshold)
     if goal and (reached := goal.reached(overall)) < goal.percent:
         log.warning(
@@ -164,7 +170,8 @@ def cross_validate(
     needy.sort(key=lambda name: (mentions[name], name))
     mistakes = _probable_mistakes([one for group in groups for one in group], everything, scores)
     gain = expected_gain(overall.f1, len(set(near_duplicates([one.sentence for one in examples]))))
-    return Estimate(scores, tuple(needy), overall, per_type, bool(pool), gain, mistakes, threshold)
+    found = Estimate(scores, tuple(needy), overall, per_type, bool(pool), gain, mistakes, threshold)
+    return replace(found, arguments=arguments) if arguments.pooled.gold else found
 
 
 def _folds(examples: Sequence[Example]) -> Iterator[tuple[list[list[Example]], list[Sentence]]]:

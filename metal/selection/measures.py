@@ -25,7 +25,7 @@ def entropy_for_effort(chain: Chain, fixed_cost: int) -> Tensor:
 
 def bald_and_entropy(view: View) -> Tensor:
     """On a few examples, members often agree in being unsure, and BALD is blind to that."""
-    return scores.bald(view.committee) + view.chain.entropies()
+    return scores.bald(view.committee) + view.entropies
 
 
 def _variance_reduction(view: View) -> Tensor:
@@ -41,7 +41,7 @@ SCORES: dict[str, Callable[[View], Tensor]] = {
     "lc": lambda view: scores.least_confidence(view.best),
     "mnlp": lambda view: scores.mnlp(view.best, view.lengths),
     "margin": lambda view: scores.margin(view.best),
-    "chain-entropy": lambda view: view.chain.entropies(),
+    "chain-entropy": lambda view: view.entropies,
     "token-entropy": lambda view: scores.entropy(view.probabilities),
     "sequence-entropy": lambda view: view.layout.reduce(view.chain.entropies(), "sum"),
     "n-best-entropy": lambda view: scores.n_best_entropy(view.best),

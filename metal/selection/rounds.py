@@ -10,10 +10,12 @@ from typing import Self
 import torch
 from torch import Tensor
 
+from episodes.ontology import Ontology
 from episodes.text.duplicates import near_duplicates
 from episodes.text.sentences import Sentence, Span
 from metal.learners import Learner
 from metal.learners.completion import completed_support
+from metal.learners.events import EventLearner
 from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.predictor import Predictor
@@ -38,6 +40,7 @@ class Round:
     """Each member has its own sample of a larger support, which keeps a round quick."""
     focus: Sequence[str] = ()
     """The types to spend the whole budget on, if any."""
+    events: EventLearner | None = None
 
     @cached_property
     def support(self) -> Support:
@@ -51,6 +54,13 @@ class Round:
     @property
     def extractor(self) -> Extractor:
         return Extractor(self.leader, self.support.decoding)
+
+    @cached_property
+    def roles(self) -> Mapping[str, Extractor]:
+        """For each type of event, the extractor of its arguments."""
+        if not (self.events and isinstance(self.types, Ontology)):
+            return {}
+        return self.events.roles(self.types, self.labelled, self.features.vectors, tuned=False)
 
     @cached_property
     def committee(self) -> list[Predictor]:

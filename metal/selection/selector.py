@@ -17,6 +17,7 @@ from episodes.text.records import Record, Records
 from metal.config import Config
 from metal.encoders.vectors import WordVectors
 from metal.learners import Learner
+from metal.learners.events import EventLearner
 from metal.network.features import FeatureStore
 from metal.runtime.batching import by_words
 from metal.selection.budget import DEFAULT_COUNT, SelectionBatch, check_budget, fixed_cost
@@ -54,6 +55,7 @@ class Selector:
     labelled: Texts
     seed: int
     focus: Sequence[str] = ()
+    events: EventLearner | None = None
 
     @torch.no_grad()
     def select(
@@ -101,7 +103,7 @@ class Selector:
         for group in by_words(stream, lambda one: one.sentence.length(), _STREAM_WORDS):
             if isinstance(self.labelled, list) and len(self.labelled) > known:
                 known = len(self.labelled)
-                task = self._start(read_support(self.labelled, bool(self.config.events)))
+                task = self._start(self._read_labelled())
             task, rows = task.over([one.sentence for one in group]), range(len(group))
             scores = sentence_scores(task, rows, score) if score else {}
             for row in rows:
@@ -110,7 +112,10 @@ class Selector:
 
     @cached_property
     def _known(self) -> list[Record]:
-        return read_support(self.labelled, bool(self.config.events))
+        return self._read_labelled()
+
+    def _read_labelled(self) -> list[Record]:
+        return read_support(self.labelled, bool(self.config.events), self.types)
 
     @cached_property
     def _pool(self) -> Pool:
@@ -145,7 +150,8 @@ class Selector:
             name = strangers[0]
             raise InputError(f"no type {name!r} to focus on; {suggestion(name, described)}")
         focus = sorted(set(spelled.values()))
-        return Round(self.learner, features, described, sentences, (), self.seed, focus=focus)
+        task = Round(self.learner, features, described, sentences, (), self.seed, focus=focus)
+        return replace(task, events=self.events)
 
 
 def _of_focus(view: View) -> Tensor:

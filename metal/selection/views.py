@@ -57,6 +57,21 @@ class View:
         return self.task.leader.chain(self._words, self.layout)
 
     @cached_property
+    def entropies(self) -> Tensor:
+        """[words] Those of `chain`. For events, those of each found trigger's arguments too."""
+        entropies, starts = self.chain.entropies(), self.layout.starts.tolist()
+        for name, roles in self.task.roles.items():
+            found = [(at, s) for at, own in enumerate(self.spans) for s in own if s.label == name]
+            if not found:
+                continue
+            sentences = [self.sentences[at].with_spans((), (s.start, s.end)) for at, s in found]
+            words, layout = roles.read(self.task.features, sentences)
+            parts = roles.predictor.chain(words, layout).entropies().split(layout.lengths)
+            for (at, trigger), own in zip(found, parts, strict=True):
+                entropies[starts[at] : starts[at] + len(own)] += (trigger.score or 0) * own
+        return entropies
+
+    @cached_property
     def type_chances(self) -> Tensor:
         """[sentences, types] For each type, how likely its likeliest word is to be of it."""
         types = self.task.leader.type_logits(self._words, self.layout).softmax(1)

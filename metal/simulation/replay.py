@@ -9,7 +9,7 @@ import torch
 
 from episodes.errors import InputError, listing
 from episodes.matching import match_types
-from episodes.ontology import Types
+from episodes.ontology import Ontology, Types, entities_of
 from episodes.reading import Texts, as_records
 from episodes.sampling.sampler import distinct
 from episodes.scoring.spans import Scores
@@ -57,9 +57,9 @@ def simulate(
     if not budgets or min(*budgets, tasks, seeds, step or 1) < 1:
         raise InputError("give word budgets, tasks, seeds and a step of 1 or more")
     config = model.config if isinstance(model, Model) else model
-    held = _labelled(test, "test file", config)
+    held = _labelled(test, "test file", config, types)
     keys = {one.key for one in held}
-    gold = [one for one in distinct(_labelled(pool, "pool", config)) if one.key not in keys]
+    gold = [one for one in distinct(_labelled(pool, "pool", config, types)) if one.key not in keys]
     if not count_types(gold):
         raise InputError("the pool has no mention outside the sentences of the test file")
     described, both = match_types([*gold, *held], types or sorted(count_types(gold)))
@@ -76,7 +76,7 @@ def simulate(
 
     def start(task: Mapping[str, str], seed: int) -> Round:
         if isinstance(model, Model):
-            return Round(model.learner, features, task, (), (), seed)
+            return Round(model.learner, features, task, (), (), seed, events=model.events)
         with initialising(seed):
             learner = fresh_learner(model, vectors, gold, len(task), Incremental)
         return Round(learner.eval(), FeatureStore(learner.network, vectors), task, (), (), seed)
@@ -136,8 +136,8 @@ def _named(strategies: Iterable[AnyStrategy] | Mapping[str, AnyStrategy]) -> dic
     return {name: as_strategy(one) for name, one in strategies.items()}
 
 
-def _labelled(texts: Texts, role: str, config: Config) -> list[Sentence]:
-    records = as_records(texts, events=bool(config.events))
+def _labelled(texts: Texts, role: str, config: Config, types: Types | None) -> list[Sentence]:
+    records = as_records(texts, events=bool(config.events), entities=entities_of(types))
     sentences = list(labelled_sentences(records, config.text.cutting.by_sentence))
     if not count_types(sentences):
         raise InputError(f"a simulation needs gold labels, and the {role} has none")
@@ -145,12 +145,12 @@ def _labelled(texts: Texts, role: str, config: Config) -> list[Sentence]:
 
 
 def _tasks(
-    types: dict[str, str],
+    types: Ontology,
     pool: Sequence[Sentence],
     test: Sequence[Sentence],
     ways: int | None,
     count: int,
-) -> list[dict[str, str]]:
+) -> list[Ontology]:
     usable = sorted(count_types(pool).keys() & count_types(test).keys())
     if ways is None:
         if count > 1:
@@ -160,4 +160,5 @@ def _tasks(
         return [types]
     if not 0 < ways <= len(usable):
         raise InputError(f"cannot draw {ways} of the {len(usable)} types that pool and test share")
-    return [{n: types[n] for n in Random(task).sample(usable, ways)} for task in range(count)]
+    drawn = (Random(task).sample(usable, ways) for task in range(count))
+    return [Ontology({name: types[name] for name in names}, types.roles) for names in drawn]

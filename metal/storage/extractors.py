@@ -1,17 +1,22 @@
 """An extractor as the facts and the tensors of a tagger's folder."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from torch import Tensor
 from torch.nn import Parameter
 
-from episodes.ontology import describe
+from episodes.ontology import Ontology, describe
+from metal.config import EventsConfig
 from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
-from metal.learners import new_learner
+from metal.learners import Learner, new_learner
+from metal.learners.distillation import all_roles
 from metal.learners.events import ANY_ROLE, EventLearner
 from metal.network.events import EventExtractor
 from metal.network.extractor import Extractor
+from metal.network.matching import Matching
+from metal.network.supervised import SupervisedNetwork
 from metal.storage.folders import Stored, prefixed, under, weights_of
 
 
@@ -42,28 +47,60 @@ def restore(stored: Stored, vectors: WordVectors) -> Extractor:
         return Extractor(predictor, decoding)
 
     tensors = {name: one.to(vectors.device) for name, one in stored.part("events.").items()}
-    events, saved = EventLearner(config, config.events, width), stored.facts["events"]
-    events.to(vectors.device).eval().matcher.load_state_dict(under("matcher.", tensors))
-    events.arguments.network.load_state_dict(under("shared.", tensors))
-    ontology, roles = describe(saved["ontology"]), {}
-    for number, (name, own) in enumerate(saved["roles"].items()):
-        arguments = events.arguments.restore(under(f"{number}.head.", tensors))
+    saved = stored.facts["events"]
+    ontology = describe(saved["ontology"])
+    tasks = {k: Decoding.restore(ontology.roles[k], own) for k, own in saved["roles"].items()}
+    if config.words.kind == "distilled":
+        roles, matching = _students(config.events, ontology, tasks, tensors), None
+    else:
+        events = EventLearner(config, config.events, width).to(vectors.device).eval()
+        events.matcher.load_state_dict(under("matcher.", tensors))
+        roles = _adapted(events.arguments, tasks, tensors)
+        finder = events.arguments.restore(under("finder.", tensors))
+        matching = Matching(
+            Extractor(finder, Decoding.of(ANY_ROLE)), events.matcher, ontology, vectors
+        )
+    return EventExtractor(predictor, decoding, config.events, ontology, roles, matching)
+
+
+def _adapted(
+    learner: Learner, tasks: Mapping[str, Decoding], tensors: Mapping[str, Tensor]
+) -> dict[str, Extractor]:
+    learner.network.load_state_dict(under("shared.", tensors))
+    roles = {}
+    for number, (name, decoding) in enumerate(tasks.items()):
+        arguments = learner.restore(under(f"{number}.head.", tensors))
         if weights := under(f"{number}.own.", tensors):
             arguments = arguments.with_weights({k: Parameter(v) for k, v in weights.items()})
-        roles[name] = Extractor(arguments, Decoding.restore(ontology.roles[name], own))
-    finder = Extractor(events.arguments.restore(under("finder.", tensors)), Decoding.of(ANY_ROLE))
-    links = (config.events, ontology, roles, finder, events.matcher, vectors)
-    return EventExtractor(predictor, decoding, *links)
+        roles[name] = Extractor(arguments, decoding)
+    return roles
+
+
+def _students(
+    config: EventsConfig,
+    ontology: Ontology,
+    tasks: Mapping[str, Decoding],
+    tensors: Mapping[str, Tensor],
+) -> dict[str, Extractor]:
+    if not tasks:
+        return {}
+    names, mean = all_roles(ontology), tensors["shared.mean"]
+    network = SupervisedNetwork(len(mean), config.network, len(names)).to(mean.device).eval()
+    network.load_state_dict(under("shared.", tensors))
+    return {name: Extractor(network.among(names, one.types), one) for name, one in tasks.items()}
 
 
 def _of_arguments(extractor: EventExtractor) -> dict[str, Tensor]:
     """Return, of each type's network, only the weights that it does not share with the others."""
-    finder = extractor.finder.predictor
+    if not (matching := extractor.matching):
+        student = next((one.predictor.network for one in extractor.roles.values()), None)
+        return weights_of(student, "shared.") if student else {}
+    finder = matching.finder.predictor
     shared = dict(finder.network.named_parameters())
     found = {
-        **finder.network.state_dict(prefix="shared."),
+        **weights_of(finder.network, "shared."),
         **prefixed("finder.", finder.tensors()),
-        **extractor.matcher.state_dict(prefix="matcher."),
+        **matching.matcher.state_dict(prefix="matcher."),
     }
     for number, roles in enumerate(extractor.roles.values()):
         weights = roles.predictor.network.named_parameters()

@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from episodes import limits
 from episodes.errors import InputError, listing, suggestion
 from episodes.files import StrPath
 from episodes.formats.arrow import HUB_PREFIX
@@ -131,7 +132,7 @@ def _listed(corpora: Iterable[CorpusConfig]) -> tuple[str, ...]:
 
 
 def _load(config: CorpusConfig, held_out: Iterable[str], cutting: Cutting, events: bool) -> Corpus:
-    place, options = _locate(config)
+    (place, options), events = _locate(config), events and not config.entities
     episodes = read_episodes(place) if config.format == "episodes" else []
     if episodes:
         everything = distinct(one for task in episodes for one in (*task.support, *task.query))
@@ -179,7 +180,8 @@ def _load(config: CorpusConfig, held_out: Iterable[str], cutting: Cutting, event
     if not (events or config.ontology):
         named = config.taxonomy and Taxonomy.read(_local(config.taxonomy) or config.taxonomy)
         return Corpus(config, sentences, episodes, taxonomy=named or Taxonomy())
-    listed = read_ontology(_local(config.ontology) or config.ontology) if config.ontology else None
+    path = config.ontology and (_local(config.ontology) or config.ontology)
+    listed = read_ontology(path, limits.DISTINCT_TAGS) if path else None
     ontology, sentences = match_types(sentences, listed)
     return Corpus(config, sentences, episodes, ontology)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import starmap
 from math import sqrt
 from random import Random
@@ -20,9 +21,9 @@ from metal.encoders.vectors import WordVectors
 from metal.learners import Learner
 from metal.learners.events import ANY_ROLE, EventLearner
 from metal.model import Model
-from metal.network.events import Mention, with_candidates
 from metal.network.extractor import Extractor
 from metal.network.matcher import Likeness
+from metal.network.matching import Mention, with_candidates
 from metal.network.structures import Structures, texts_of
 from metal.network.support import Support, name_sentence
 from metal.runtime.batching import by_words
@@ -32,7 +33,8 @@ from metal.training.tasks import stylings
 
 _SUPPORT_SIZES, _QUERIES, _ANY_ROLE_SHARE = (0, 0, 1, 2, 3, 5, 5, 8, 12), 8, 0.1
 _LISTED, _MENTIONS, _UNLISTED_SHARE = (3, 8, 15, 25), 64, 0.3
-_EVALUATIONS, _DEV_QUERIES = 4, 60
+_EVALUATIONS, _DEV_QUERIES = 4, 20
+_FEWER_ROLES_SHARE, _MATCHER_MENTIONS, _MENTIONS_TO_STANDARDISE = 0.3, 5000, 2000
 
 
 def event_stages(
@@ -40,7 +42,7 @@ def event_stages(
 ) -> list[TrainingStage]:
     if config.events is None:
         return []
-    return [stage(config, config.events, seen, dev) for stage in (Arguments, Matching)]
+    return [stage(config, config.events, seen, dev) for stage in (Arguments, MatcherStage)]
 
 
 @torch.no_grad()
@@ -53,7 +55,11 @@ def fresh_event_learner(
     learner = EventLearner(config, config.events, len(mean)).to(vectors.device)
     learner.arguments.network.mean.copy_(mean)
     learner.arguments.network.deviation.copy_(deviation)
+    if (top := learner.arguments.network.top) and (known := triggers.network.top):
+        for name in ("marks", "mean", "deviation"):
+            getattr(top, name).copy_(getattr(known, name))
     sample = [one for own in _mentions(seen).values() for one in own[:20]]
+    sample = sample[:: len(sample) // _MENTIONS_TO_STANDARDISE + 1]
     mentions, types = Structures.of_mentions(sample, vectors), stylings(seen)[0]
     learner.matcher.standardise_by(mentions, Structures.of_types(types, vectors), triggers.network)
     return learner
@@ -66,9 +72,8 @@ class _OfEvents(TrainingStage):
         super().__init__(config, seen, dev)
         self.steps = events.argument_steps if self.title == "arguments" else events.matcher_steps
         self.evaluate_every = max(self.steps // _EVALUATIONS, 1)
-        self.mentions, self.dev_mentions = _mentions(seen), _mentions(dev)
+        self.seen, self.mentions, self.dev_mentions = seen, _mentions(seen), _mentions(dev)
         self.styles, self.dev_styles = stylings(seen), stylings(dev)[:1]
-        self.weights = {name: sqrt(len(own)) for name, own in self.mentions.items()}
 
     def texts(self) -> Iterator[Sentence]:
         yield from (name_sentence(*role) for role in ANY_ROLE.items())
@@ -88,13 +93,30 @@ class Arguments(_OfEvents):
     def student(self, model: Model) -> nn.Module:
         return _events(model).arguments
 
+    @cached_property
+    def _tasks(self) -> dict[tuple[tuple[Mention, ...], tuple[str, ...]], float]:
+        """Each type's mentions and roles, by corpus since those may differ, with their weight."""
+        tasks: dict[tuple[tuple[Mention, ...], tuple[str, ...]], float] = {}
+        for corpus in self.seen:
+            roles = corpus.ontology.roles if corpus.ontology else {}
+            own = {name: tuple(one) for name, one in _mentions([corpus]).items() if roles[name]}
+            scale = corpus.config.weight / max(sum(sqrt(len(one)) for one in own.values()), 1)
+            tasks |= {(one, tuple(roles[n])): scale * sqrt(len(one)) for n, one in own.items()}
+        return tasks
+
     def loss(self, model: Model, number: int, random: Random) -> tuple[Tensor, int]:
-        roles = random.choice(self.styles).roles
-        names = [name for name in self.weights if roles[name]]
-        [name] = random.choices(names, [self.weights[name] for name in names])
-        size, own = random.choice(_SUPPORT_SIZES), self.mentions[name]
-        episode = _episode(own, roles[name], size, min(_QUERIES, (len(own) + 1) // 2), random)
-        if random.random() < _ANY_ROLE_SHARE:
+        [(own, names)] = random.choices(list(self._tasks), list(self._tasks.values()))
+        described = random.choice(self.styles).roles[own[0][1].label]
+        # An ontology seldom lists all that a sentence tells of an event.
+        count = (
+            random.randint(1, len(names)) if random.random() < _FEWER_ROLES_SHARE else len(names)
+        )
+        roles = {name: described[name] for name in random.sample(names, count)}
+        size = random.choice(_SUPPORT_SIZES)
+        episode = _episode(
+            own, roles, size, min(_QUERIES, max(len(own) - size, (len(own) + 1) // 2)), random
+        )
+        if count == len(names) and random.random() < _ANY_ROLE_SHARE:
             labels = dict.fromkeys(episode.types, *ANY_ROLE)
             episode = Episode(
                 tuple(ANY_ROLE), (), tuple(s.relabelled(labels) for s in episode.query)
@@ -106,7 +128,7 @@ class Arguments(_OfEvents):
         """For each type, with no example and with five."""
         scores, roles = Scores(), self.dev_styles[0].roles
         for name, own in self.dev_mentions.items():
-            for seed, size in enumerate((0, 5, 5) if roles[name] else ()):
+            for seed, size in enumerate((0, 5) if roles[name] else ()):
                 queries = min(_DEV_QUERIES, max(len(own) - size, 1))
                 episode = _episode(own, roles[name], size, queries, Random(seed))
                 support = Support.of(episode.support, episode.described, model.vectors)
@@ -116,7 +138,7 @@ class Arguments(_OfEvents):
         return scores
 
 
-class Matching(_OfEvents):
+class MatcherStage(_OfEvents):
     """A step has some of the types as its ontology, and mentions of those and of others."""
 
     title = "matcher"
@@ -125,12 +147,20 @@ class Matching(_OfEvents):
     def student(self, model: Model) -> nn.Module:
         return _events(model).matcher
 
+    @cached_property
+    def _sample(self) -> dict[str, list[Mention]]:
+        """Some mentions of each type, since the tagger must find the arguments of each."""
+        most = max(_MATCHER_MENTIONS // len(self.mentions), 1)
+        return {k: Random(0).sample(own, min(len(own), most)) for k, own in self.mentions.items()}
+
     def loss(self, model: Model, number: int, random: Random) -> tuple[Tensor, int]:
-        style, names = random.choice(self.styles), list(self.weights)
+        style, names = random.choice(self.styles), list(self._sample)
         listed = random.sample(names, min(random.choice(_LISTED), len(names)))
         sources = (names if random.random() < _UNLISTED_SHARE else listed for _ in range(_MENTIONS))
-        drawn = (random.choices(one, [self.weights[n] for n in one])[0] for one in sources)
-        mentions = [random.choice(self.mentions[name]) for name in drawn]
+        drawn = (
+            random.choices(one, [sqrt(len(self.mentions[n])) for n in one])[0] for one in sources
+        )
+        mentions = [random.choice(self._sample[name]) for name in drawn]
         ontology = Ontology({name: style[name] for name in listed}, style.roles)
         of_types, of_roles = starmap(Likeness.loss, self._likenesses(model, ontology, mentions))
         return of_types + of_roles, sum(sentence.length() for sentence, _ in mentions)
@@ -157,7 +187,7 @@ class Matching(_OfEvents):
         events, vectors = _events(model), model.vectors
         if self._candidates is None:
             # Types are evaluated on the tagger's candidates, since new text comes with no others.
-            groups = (*self.mentions.values(), *self.dev_mentions.values())
+            groups = (*self._sample.values(), *self.dev_mentions.values())
             everything = [one for own in groups for one in own]
             with torch.no_grad():
                 found = with_candidates(everything, events.finder(vectors), model.features())
@@ -201,7 +231,7 @@ def _episode(
     mentions: Sequence[Mention], roles: Mapping[str, str], size: int, queries: int, random: Random
 ) -> Episode:
     drawn = random.sample(mentions, min(size + queries, len(mentions)))
-    sentences = [focused(*one) for one in drawn]
+    sentences = [focused(*one).keeping(roles) for one in drawn]
     asked = {one.words for one in sentences[:queries]}
     support = tuple(one for one in sentences[queries:] if one.words not in asked)
     return Episode(tuple(roles), support, tuple(sentences[:queries]), roles)

@@ -21,6 +21,7 @@ from metal.learners import fresh_learner
 from metal.learners.inner_loop import learn2learn_modules
 from metal.model import Model
 from metal.network.extractor import Extractor
+from metal.network.top_layers import TopLayers
 from metal.runtime.plugins import imported
 from metal.storage import folders
 from metal.storage.history import History, SeenCorpus
@@ -30,7 +31,7 @@ from metal.training.corpora import Corpus, load_corpora
 from metal.training.event_stages import event_stages, fresh_event_learner
 from metal.training.processes import ProcessGroup, joining
 from metal.training.stages import Episodic, TrainingStage, WholeCorpus
-from metal.training.start import continuing
+from metal.training.start import continuing, take_weights
 from metal.training.steps import fit
 from metal.training.tracking import tracking
 
@@ -97,10 +98,10 @@ def _train(
         with vectors.holding(texts):
             torch.manual_seed(config.seed % 2**63)
             learner = fresh_learner(config, vectors, stage.sentences, len(stage.types))
-            if start:
-                learner.network.load_state_dict(start.learner.network.state_dict())
             events = fresh_event_learner(config, learner, vectors, seen)
             model = Model(config, start.history if start else History(), vectors, learner, events)
+            if start:
+                take_weights(start, model)
             run = _run(model, digest, checkpoint, processes)
             wandb = config.wandb if processes.is_first else WandbConfig(mode="disabled")
             with tracking("train", config, wandb, run.wandb_id) as tracker:
@@ -141,8 +142,9 @@ def _finished(
         for corpus in group
     )
     history = History.of((*model.history.corpora, *met), *run.finished[0])
-    if learner.network.top:
-        learner.network.top.round_updates()
+    for part in run.weights.modules():
+        if isinstance(part, TopLayers):
+            part.round_updates()
     # In bfloat16 a text's tags would depend on its batch, so only training may use it.
     vectors = WordVectors(config.words, model.vectors.device, precision(), model.vectors.tensors())
     trained = Model(config, history, vectors, learner, model.events)

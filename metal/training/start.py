@@ -1,4 +1,4 @@
-"""The settings of a run that starts from a trained model's weights."""
+"""The settings and the first weights of a run that starts from a trained model."""
 
 from episodes.errors import InputError
 from metal.config import Config
@@ -21,6 +21,21 @@ def continuing(start: Model, config: Config) -> Config:
     inherited = start.config.model_dump(mode="json", exclude=_NOT_INHERITED)  # type: ignore[arg-type]
     config = load_config(merged(inherited, given))
     learners = {config.learner.name, start.config.learner.name}
-    if config.events or learners - {"prototypical", "maml", "meta-tuning"}:
-        raise InputError("train.start works for prototypical, maml and meta-tuning, without events")
+    if learners - {"prototypical", "maml", "meta-tuning"}:
+        raise InputError("train.start works for prototypical, maml and meta-tuning")
     return config
+
+
+def take_weights(start: Model, model: Model) -> None:
+    """Give the model the start's. Where that has no events, arguments start from its spans."""
+    model.learner.network.load_state_dict(start.learner.network.state_dict())
+    if not (events := model.events):
+        return
+    source, target = (
+        (start.events, events)
+        if start.events
+        else (start.learner.network, events.arguments.network)
+    )
+    shapes = {name: one.shape for name, one in target.state_dict().items()}
+    fitting = {k: one for k, one in source.state_dict().items() if shapes.get(k) == one.shape}
+    target.load_state_dict(fitting, strict=False)

@@ -12,6 +12,7 @@ from random import Random
 from episodes.errors import InputError, listing
 from episodes.ontology import Ontology
 from episodes.sampling.natural import NaturalSampler, relabelled
+from episodes.sampling.neighbours import NeighbourSampler
 from episodes.sampling.sampler import Sampler, TypeIndex
 from episodes.text.sentences import Episode, count_types
 from metal.config import Config, DevConfig
@@ -24,9 +25,11 @@ Draw = Callable[[Random], Episode]
 
 class TrainingEpisodes:
     def __init__(self, corpora: Sequence[Corpus], config: Config) -> None:
-        self.config, self._names = config.episodes, dict(config.data.names)
-        for number, ontology in enumerate(stylings(corpora)):
-            self._names[f"ontology {number}"] = {n: (f"{n}: {d}",) for n, d in ontology.items()}
+        self.config, self._of_events = config.episodes, bool(config.events)
+        self._names = [table for _, table in sorted(config.data.names.items())]
+        self._styles: list[dict[str, tuple[str, ...]]] = [
+            {name: (f"{name}: {text}",) for name, text in one.items()} for one in stylings(corpora)
+        ]
         parents = {name: [one] for one, names in config.data.parents.items() for name in names}
         self._wordings: dict[str, list[str]] = {}
         self._draws: list[Draw] = []
@@ -54,7 +57,9 @@ class TrainingEpisodes:
         if random.random() < self.config.nameless and episode.support:
             codes = random.sample(_codes(max(self.config.ways)), len(episode.types))
             return _renamed(episode, dict(zip(episode.types, codes, strict=True)))
-        table = self._names[random.choice(sorted(self._names))] if self._names else {}
+        is_described = self._styles and episode.types[0] in self._styles[0]
+        tables = self._styles if is_described else self._names
+        table = random.choice(tables) if tables else {}
         rows = {name: self._wordings.get(name) or table.get(name) for name in episode.types}
         return _renamed(episode, {name: random.choice(row) for name, row in rows.items() if row})
 
@@ -71,7 +76,12 @@ class TrainingEpisodes:
         config, samplers = self.config, {}
         for group in corpus.groups:
             with suppress(InputError) if len(corpus.groups) > 1 else nullcontext():
-                samplers[NaturalSampler(group, parents)] = sqrt(len(group))
+                sampler = (
+                    NeighbourSampler(group, corpus.ontology, corpus.config.partly_labelled)
+                    if corpus.ontology and self._of_events
+                    else NaturalSampler(group, parents)
+                )
+                samplers[sampler] = sqrt(len(group))
         if not samplers:
             raise InputError("none of its groups has a type with sentences enough")
         types = sorted({name for sampler in samplers for name in sampler.types})
@@ -116,14 +126,18 @@ def stylings(corpora: Sequence[Corpus]) -> list[Ontology]:
     """The corpora's ontologies as users would write theirs: at length, briefly, or as names."""
     given = [corpus.ontology for corpus in corpora if corpus.ontology]
     described = {name: text for one in given for name, text in one.items()}
-    roles = {name: own for one in given for name, own in one.roles.items()}
+    roles = {
+        name: {role: text for one in given for role, text in one.roles.get(name, {}).items()}
+        for name in described
+    }
 
-    def cut(texts: Mapping[str, str], sentences: int | None) -> dict[str, str]:
-        return {name: ". ".join(text.split(". ")[:sentences]) for name, text in texts.items()}
+    def styled(texts: Mapping[str, str], style: Callable[[str], str]) -> dict[str, str]:
+        return {name: style(text) for name, text in texts.items()}
 
+    styles = (str, lambda text: text.split(". ")[0].lower(), lambda _: "") if given else ()
     return [
-        Ontology(cut(described, most), {name: cut(own, most) for name, own in roles.items()})
-        for most in ((None, 1, 0) if given else ())
+        Ontology(styled(described, one), {name: styled(own, one) for name, own in roles.items()})
+        for one in styles
     ]
 
 

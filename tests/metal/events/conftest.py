@@ -55,3 +55,8 @@ def event_recipe(tmp_path_factory):
 @pytest.fixture(scope="session")
 def bundled():
     return metal.load("events")
+
+
+@pytest.fixture(scope="session")
+def small(event_recipe, tmp_path_factory):
+    return metal.train(event_recipe, out=tmp_path_factory.mktemp("small") / "model")

@@ -1,8 +1,10 @@
 import json
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 import pytest
+from safetensors.torch import load_file
 
 import metal
 from episodes import Event, InputError, Record, Span
@@ -24,15 +26,21 @@ def summary(records):
     ]
 
 
-@pytest.mark.parametrize("learner", ["prototypical", "maml"])
-def test_a_model_trains_adapts_saves_and_scores(learner, event_recipe, new_events, tmp_path):
-    settings = [f"learner.name={learner}", "learner.steps=1", "events.least_arguments=4"]
-    metal.train(event_recipe, settings, out=tmp_path / "model")
+FROM_ENTITIES = ["train.start=en-small", "train.steps=2", "events.argument_steps=12"]
+FROM_ENTITIES += ["events.network={character_width: 96, layers: 2}"]
+
+
+@pytest.mark.parametrize("settings", [FROM_ENTITIES, ["learner.name=maml", "learner.steps=1"]])
+def test_a_model_trains_adapts_saves_and_scores(settings, event_recipe, new_events, tmp_path):
+    metal.train(event_recipe, [*settings, "events.least_arguments=4"], out=tmp_path / "model")
     tagger = metal.load(tmp_path / "model").adapt(new_events[:8])
     scores = tagger.evaluate(new_events[8:]).events.headlines
     assert scores["trigger_classification_f1"] > 80
     assert scores["argument_classification_with_gold_triggers_f1"] > 80
     tagger.save(tmp_path / "tagger")
+    assert not any(
+        ".own.top." in name for name in load_file(tmp_path / "tagger/weights.safetensors")
+    )
     again = metal.load(tmp_path / "tagger")
     assert [one.to_json() for one in again.tag(new_events)] == [
         one.to_json() for one in tagger.tag(new_events)
@@ -160,3 +168,44 @@ def test_overlaps_within_one_label_do_not_double_its_scores(bundled, new_events)
     as_released = replace(triggers.decoding, overlaps=frozenset([(name, name, "same")]))
     scores = SpanScores(1, np.array([[0, 0, 1]]), np.array([[0.375, 0]]))
     assert replace(triggers, decoding=as_released).decode(scores)[0][0].score == 0.375
+
+
+def test_the_estimate_has_the_arguments_too(small, new_events):
+    def shuffled(number, record):
+        [event] = record.events
+        roles = ("doer", "thing") if number % 4 < 2 else ("thing", "doer")
+        pairs = zip(event.arguments, roles, strict=True)
+        arguments = tuple(replace(one, label=role) for one, role in pairs)
+        return record.with_events([replace(event, arguments=arguments)])
+
+    sound, noisy = (
+        small.estimate(records, tuned=False).to_json()
+        for records in (new_events, list(starmap(shuffled, enumerate(new_events))))
+    )
+    assert sound["estimate"]["f1"] == noisy["estimate"]["f1"]
+    assert sound["arguments"]["f1"] > 80 > 70 > noisy["arguments"]["f1"]
+    assert sound["arguments"]["per_type"].keys() == {"doer", "thing"}
+    bare = [one.with_events(replace(e, arguments=()) for e in one.events) for one in new_events]
+    assert small.estimate(bare, tuned=False).arguments is None
+
+
+def test_selection_counts_the_doubt_in_arguments(small, new_events):
+    added = []
+
+    def score(view):
+        added.extend(view.layout.reduce(view.entropies - view.chain.entropies(), "sum").tolist())
+        assert [bool(spans) for spans in view.spans] == [one > 0 for one in added]
+        return view.entropies
+
+    small.select([*new_events[8:12], "So it is."], labelled=new_events[:8], strategy=score)
+    assert sum(one > 0 for one in added) == 4
+
+
+def test_a_distilled_tagger_finds_arguments(small, new_events, tmp_path):
+    student = small.adapt(new_events[:8]).distill(new_events[8:18], new_events[:8])
+    student.save(tmp_path)
+    again = metal.load(tmp_path)
+    assert again.config.words.kind == "distilled"
+    assert summary(again.tag(new_events)) == summary(student.tag(new_events))
+    scores = again.evaluate(new_events[18:]).events.headlines
+    assert scores["argument_classification_f1"] > 80
