@@ -40,7 +40,7 @@ def few_nerd(strategy: str) -> Curves:
     return kept_curves(f"few-nerd,{POOL},{strategy}", simulations)
 
 
-def field_suite(strategy: str, seeds: int = 3) -> Curves:
+def field_suite(strategy: str, seeds: int = 2) -> Curves:
     """Each run has its own sample of a domain's pool, or `entropy` would pick the same in each."""
 
     def simulations() -> Iterator[Curves]:

@@ -8,6 +8,7 @@ from episodes.errors import InputError
 DEFAULT_COUNT = 10
 SENTENCE_COST = 30
 """What one more sentence costs a labeller beside its words, in words."""
+_LEAST_COST = 8
 
 
 class SelectionBatch:
@@ -53,5 +54,5 @@ def check_budget(count: int | None, words: int | None) -> None:
 
 
 def fixed_cost(words: int | None) -> int:
-    """Under a budget in words a sentence costs those alone."""
-    return 0 if words else SENTENCE_COST
+    """A budget in words is not charged it, so there it is just enough to keep headings out."""
+    return _LEAST_COST if words else SENTENCE_COST

@@ -16,7 +16,7 @@ from metal.selection.scores import nearest
 from metal.selection.views import Score, views
 
 TARGET_WORDS = 2000
-_CLOSE = 0.6
+_CLOSE = 0.9
 _SIEVE_SAMPLE, _WORDS_PER_SIEVED_SENTENCE = 1000, 6
 
 Choice = Callable[[Round, Sequence[int], Score, SelectionBatch], None]

@@ -198,12 +198,14 @@ def test_a_tagger_picks_what_its_model_would(model, demo):
     )
 
 
-def test_headings_and_page_numbers_are_not_picked_by_the_count(model, demo):
+@pytest.mark.parametrize(("budget", "most"), [({"count": 10}, 1), ({"words": 100}, 6)])
+def test_headings_and_page_numbers_are_seldom_picked(demo, budget, most):
     words = {word for one in demo.test for word in one.text.split() if word.isalpha()}
     words -= {word for one in demo.test for span in one.spans for word in span.text.split()}
     junk = [*map(str.capitalize, sorted(words)), *(f"Page {number}" for number in range(40))]
-    picks = model.select([*junk, *demo.pool], demo.types, demo.test[:4], count=10)
-    assert sum(one.text in junk for one in picks) <= 1  # one page number is worth showing
+    model = metal.load("en-small")
+    picks = model.select([*junk, *demo.pool], demo.types, demo.test[:4], **budget)
+    assert sum(one.text in junk for one in picks) <= most  # one page number is worth showing
 
 
 @pytest.mark.parametrize("strategy", ["bald", "entropy"])
