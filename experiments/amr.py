@@ -6,11 +6,10 @@ from pathlib import Path
 
 import yaml
 from common import header, row
-from events import COLUMNS, RANKS, with_settings
+from events import COLUMNS, RANKS
 
+import metal
 from episodes import Event, Record, Span
-
-SETTINGS = {"as bundled": {}, "the matcher at half": {"matcher_weight": 0.5}}
 
 
 def labelled(marked: str, graph: str) -> Record:
@@ -28,14 +27,10 @@ def main() -> None:
     records = [labelled(*one) for one in made["sentences"].items()]
     keys = {"Hit@1": RANKS["Hit@1"], "role": RANKS["role"], "argument": COLUMNS["argument"]}
     header("", *keys)
-    for name, settings in SETTINGS.items():
-        tagger = with_settings("events", **settings).adapt((), made["types"])
-        for title, own in {
-            "graphs": records,
-            "none": [replace(r, fields={}) for r in records],
-        }.items():
-            found = tagger.evaluate(own).events
-            row(f"{name}, {title}", *(found.headlines[key] for key in keys.values() if found))
+    tagger = metal.Model.load("events").adapt((), made["types"])
+    for title, own in {"graphs": records, "none": [replace(r, fields={}) for r in records]}.items():
+        found = tagger.evaluate(own).events
+        row(title, *(found.headlines[key] for key in keys.values() if found))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 import metal
-from episodes import InputError, Record, Span
+from episodes import Event, InputError, Record, Sentence, Span
+from episodes.matching import match_types
 from episodes.ontology import describe
 
 TYPES = {
@@ -48,19 +49,21 @@ def test_a_slip_in_it_is_named(change, message):
         describe(TYPES | change)
 
 
-def test_from_an_ontology_alone_a_role_takes_only_its_entities(bundled, tmp_path):
-    bundled.adapt((), TYPES).save(tmp_path)
-    first, second = metal.load(tmp_path).tag(TEXTS)
-    assert [(one.text, one.label) for one in first.spans] == [
-        ("Mosul", "city"),
-        ("Friday", "weekday"),
-    ]
-    [event] = first.events
-    assert {one.label: one.text for one in event.arguments} == {
-        "attacker": "Rebels",
-        "place": "Mosul",
-    }
-    assert (second.spans[0].text, second.events) == ("Lyon", ())
+def test_a_role_takes_only_its_entities(small, new_events, tmp_path):
+    def with_time(record):
+        [event], [year] = record.events, with_years(record).spans
+        time = Span(year.start - 3, year.end, "time")
+        return with_years(record.with_events([replace(event, arguments=(*event.arguments, time))]))
+
+    roles = {"doer": {"entities": "year"}, "thing": "", "time": {"entities": "year"}}
+    types = {"Paint": {"roles": roles}, "Clean": {"roles": list(roles)}, "year": ""}
+    small.adapt(list(map(with_time, new_events[:8])), types).save(tmp_path)
+    painted, cleaned = (
+        {one.label: one.text for one in record.events[0].arguments}
+        for record in metal.load(tmp_path).tag(new_events[8:10])
+    )
+    assert (painted.keys(), painted["time"]) == ({"thing", "time"}, "1908")
+    assert (cleaned.keys(), cleaned["time"]) == (roles.keys(), "in 1909")
 
 
 def test_both_are_learned_scored_and_read_back(small, new_events, tmp_path):
@@ -80,10 +83,10 @@ def test_both_are_learned_scored_and_read_back(small, new_events, tmp_path):
     assert tagger.evaluate(metal.read(tmp_path / "found.jsonl")).f1 == 100
 
 
-def test_entities_go_by_their_names_where_only_events_are_labelled(bundled):
-    [labelled] = bundled.adapt((), TYPES).tag(TEXTS[:1])
-    tagger = bundled.adapt([replace(labelled, spans=None)], TYPES)
-    assert "Lyon" in [one.text for one in tagger.tag(TEXTS[1:])[0].spans]
+@pytest.mark.parametrize(("label", "unchecked"), [("Attack", {"city", "weekday"}), ("city", set())])
+def test_entities_are_unchecked_where_only_events_are_labelled(label, unchecked):
+    _, [sentence] = match_types([Sentence(("a",), (Event(0, 1, label),))], TYPES)
+    assert sentence.unchecked == unchecked
 
 
 def test_a_project_keeps_them_apart_through_a_renaming(tmp_path):
