@@ -19,6 +19,7 @@ class Chain:
     joint: Tensor  # [words, previous state, state]
     options: Tensor  # [words, state, options], given the state
     layout: Layout
+    types: Tensor | None = None  # [words, types], given a span, if the decoder has them at hand
 
     @property
     def moves(self) -> Tensor:

@@ -131,5 +131,6 @@ class LSTMPredictor(Predictor):
         scores = self.scores(words, layout)
         options = scores.types.new_zeros(len(scores.types), len(Position), scores.types.shape[1])
         options[:, :, 0] = 1
-        options[:, [Position.END, Position.SINGLE]] = scores.types.softmax(1)[:, None]
-        return Chain(self.decoder.search(scores.inputs, scores.positions, layout), options, layout)
+        options[:, [Position.END, Position.SINGLE]] = (types := scores.types.softmax(1))[:, None]
+        joint = self.decoder.search(scores.inputs, scores.positions, layout)
+        return Chain(joint, options, layout, types)

@@ -74,7 +74,8 @@ class View:
     @cached_property
     def type_chances(self) -> Tensor:
         """[sentences, types] For each type, how likely its likeliest word is to be of it."""
-        types = self.task.leader.type_logits(self._words, self.layout).softmax(1)
+        if (types := self.chain.types) is None:
+            types = self.task.leader.type_logits(self._words, self.layout).softmax(1)
         return self.layout.reduce(types * (1 - self.chain.outside())[:, None], "amax")
 
     @cached_property
