@@ -63,13 +63,14 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
+    parser.add_argument("methods", nargs="*", default=list(methods), help="the first is the base")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--seeds", type=int, default=3)
     given = parser.parse_args()
     model, first = metal.Model.load(given.model), list[float]()
     header("", *DOMAINS, "mean", "gain", "sentences", "words")
-    for name, method in methods.items():
-        runs = []
+    for name in given.methods:
+        method, runs = methods[name], []
         for task, seed in product(
             (domain(one, given.split) for one in DOMAINS), range(given.seeds)
         ):

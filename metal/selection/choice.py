@@ -22,10 +22,12 @@ _SIEVE_SAMPLE, _WORDS_PER_SIEVED_SENTENCE = 1000, 6
 Choice = Callable[[Round, Sequence[int], Score, SelectionBatch], None]
 
 
-def sentence_scores(task: Round, rows: Sequence[int], score: Score) -> dict[int, float]:
+def sentence_scores(
+    task: Round, rows: Sequence[int], score: Score, fixed_cost: int = 0
+) -> dict[int, float]:
     found: dict[int, float] = {}
     for view in views(task, rows):
-        found.update(zip(view.rows, view.scored_by(score)[0].tolist(), strict=True))
+        found.update(zip(view.rows, view.scored_by(score, fixed_cost)[0].tolist(), strict=True))
     return found
 
 

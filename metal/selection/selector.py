@@ -20,7 +20,13 @@ from metal.learners import Learner
 from metal.learners.events import EventLearner
 from metal.network.features import FeatureStore
 from metal.runtime.batching import by_words
-from metal.selection.budget import DEFAULT_COUNT, SelectionBatch, check_budget, fixed_cost
+from metal.selection.budget import (
+    DEFAULT_COUNT,
+    SENTENCE_COST,
+    SelectionBatch,
+    check_budget,
+    fixed_cost,
+)
 from metal.selection.candidates import candidates
 from metal.selection.cheap_pass import least_sure
 from metal.selection.choice import sentence_scores
@@ -105,7 +111,7 @@ class Selector:
                 known = len(self.labelled)
                 task = self._start(self._read_labelled())
             task, rows = task.over([one.sentence for one in group]), range(len(group))
-            scores = sentence_scores(task, rows, score) if score else {}
+            scores = sentence_scores(task, rows, score, SENTENCE_COST) if score else {}
             for row in rows:
                 if gate.admits(scores[row] if score else random.random()):
                     yield group[row].to_record()

@@ -98,8 +98,11 @@ class View:
         """[models, words, tags] From models that differ in their data alone."""
         return self._votes(self.task.bagged)
 
-    def scored_by(self, score: Score) -> tuple[Tensor, Tensor]:
-        """The score of each sentence and of each word, whichever of the two it gives."""
+    def scored_by(self, score: Score, fixed_cost: int = 0) -> tuple[Tensor, Tensor]:
+        """The score of each sentence and of each word, whichever of the two it gives.
+
+        Scores of words make a sentence's by their sum over its cost: its words and `fixed_cost`.
+        """
         values = torch.as_tensor(score(self), device=self.layout.device).double()
         if values.shape not in (self.lengths.shape, self.layout.sentence.shape):
             raise InputError(
@@ -110,7 +113,7 @@ class View:
             raise InputError("a score gave a number that is not finite")
         if len(values) == len(self.rows):
             return values, values[self.layout.sentence]
-        return self.layout.reduce(values, "sum") / self.lengths, values
+        return self.layout.reduce(values, "sum") / (self.lengths + fixed_cost), values
 
     @cached_property
     def _words(self) -> EncodedText:

@@ -214,3 +214,14 @@ def test_near_duplicates_do_not_crowd_out_other_sentences(model, demo, strategy)
     pool = [*(one.text for one in demo.pool[:20]), *map(form.format, range(400))]
     picks = model.select(pool, demo.types, count=6, strategy=strategy)
     assert sum(one.text.startswith("Order") for one in picks) <= 1
+
+
+def test_a_stream_does_not_favour_one_word_lines(model):
+    pool = [f"w{n}" if n % 2 else f"w{n} and many more words follow" for n in range(200)]
+
+    def score(view):
+        return 2.0 - (view.lengths[view.layout.sentence] > 2).double()
+
+    picks = list(model.selector(pool, "drug").sift(0.1, score))
+    assert len(picks) >= 15
+    assert sum(" " not in one.text for one in picks) <= 2
