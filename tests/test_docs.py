@@ -23,8 +23,10 @@ def test_each_format_example_reads(tmp_path, language, content):
 
 
 def test_the_examples_of_events_read(tmp_path):
-    (_, ontology), (_, records) = blocks("events.md", "yaml|jsonl")
+    (_, ontology), (_, mixed), (_, records) = blocks("events.md", "yaml|jsonl")
     (tmp_path / "types").write_text(ontology)
+    (tmp_path / "mixed").write_text(mixed)
+    assert read_ontology(tmp_path / "mixed").entities.names == {"city", "country", "weapon"}
     (tmp_path / "records").write_text(records)
     assert list(read_ontology(tmp_path / "types").roles["Arrest"]) == ["police", "suspect"]
     assert [one.events[0].arguments[0].text for one in read(tmp_path / "records")] == ["Acme"] * 2
