@@ -23,7 +23,7 @@ demo: .venv/.runtime
 
 # Many tests ask for bit-for-bit results, which only a CPU gives. With the MALLOC settings, glibc
 # reuses large tensors' memory instead of mapping it afresh.
-test: .venv/.dev .venv/.learn2learn .venv/.chromium
+test: .venv/.dev .venv/.learn2learn .venv/.chromium .venv/.light
 	MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=2000000000 \
 	CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 	$(BIN)/pytest tests/metal/test_cuda.py
@@ -72,4 +72,12 @@ lock:
 .venv/.chromium: .venv/.python-$(VERSION)
 	command -v chromium || command -v chromium-browser || \
 		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends chromium; }
+	touch $@
+
+# The tests serve a packed tagger from the light install, which needs ONNX Runtime.
+.venv/.light: .venv/.python-$(VERSION) requirements.lock $(shell find light metal episodes -type f -not -name '*.pyc')
+ifeq ($(VERSION),$(WANTED))
+	$(PYTHON) -m venv .venv/light
+	.venv/light/bin/pip install --quiet --constraint requirements.lock ./light
+endif
 	touch $@

@@ -1,6 +1,7 @@
 """What MetaL is timed against: a BERT-base token classifier and a plain ProtoBERT."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from transformers import AutoModel, AutoModelForTokenClassification, AutoTokeniz
 from transformers.utils import logging
 
 from episodes import Episode, Sentence
+from metal.inference.sessions import session
 
 BERT, BATCH = "google-bert/bert-base-uncased", 32
 logging.set_verbosity_error()
@@ -32,6 +34,36 @@ class Classifier:
                 {"input_ids": windows[at : at + batch]}, return_tensors="pt"
             )
             tags += self.model(**inputs.to(self.model.device)).logits.argmax(2).tolist()
+        return tags
+
+
+class IntegerClassifier:
+    """The same as people deploy it: on ONNX Runtime, with that library's dynamic int8."""
+
+    def __init__(self, path: Path) -> None:
+        own = Classifier("cpu")
+        if not path.exists():
+            from onnxruntime.quantization import quantize_dynamic
+
+            sample = dict(own.tokenizer(["a b c", "d", "e"], padding=True, return_tensors="pt"))
+            shapes = {name: dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC) for name in sample}
+            program: Any = torch.onnx.export(
+                own.model, (), kwargs=sample, dynamic_shapes=shapes, opset_version=23, verbose=False
+            )
+            graph = program.model_proto
+            del graph.graph.value_info[:]  # the quantiser transposes weights, and then checks these
+            quantize_dynamic(graph, path, ["MatMul", "Gather"], reduce_range=True)
+        self.tokenizer, self.session = own.tokenizer, session(path)
+
+    def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:
+        windows = sorted(self.tokenizer(list(lines), truncation=True)["input_ids"], key=len)
+        tags = []
+        for at in range(0, len(windows), batch):
+            inputs = self.tokenizer.pad(
+                {"input_ids": windows[at : at + batch]}, return_tensors="np"
+            )
+            arrays = {**inputs, "token_type_ids": 0 * inputs["input_ids"]}
+            tags += self.session.run(None, arrays)[0].argmax(2).tolist()
         return tags
 
 

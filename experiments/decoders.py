@@ -11,8 +11,8 @@ from episodes import Sentence
 from episodes.text.sentences import count_types
 from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
+from metal.inference.extractor import Extractor
 from metal.learners import fresh_learner
-from metal.network.extractor import Extractor
 from metal.network.labels import Labels
 from metal.runtime.batching import by_words
 

@@ -1,40 +1,56 @@
-"""Distilled taggers against their teachers, which were adapted on 50 random sentences."""
+"""Students against their teachers, which are `en` adapted on 50 random sentences."""
 
-from collections.abc import Sequence
+import argparse
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from random import Random
 
-from common import RUNS, header, row, sentences, trained
+from common import RUNS, data, header, row, sentences
 
 import metal
-from episodes import Record, Sentence
+from episodes import Record
 
 SUPPORT, POOL, TEST = 50, 5000, 800
+CORPORA = ("few-nerd", "lab-protocols")
 
 
-def records(part: Sequence[Sentence]) -> list[Record]:
-    return [replace(Record.from_words(one.words, one.spans), io=one.io) for one in part]
+@cache
+def split(corpus: str) -> tuple[list[Record], list[Record], list[Record]]:
+    """Return the test set, the support and the pool."""
+    if corpus == "few-nerd":
+        drawn = Random(0).sample(sentences("few-nerd/inter/test.txt"), SUPPORT + POOL + TEST)
+        own = [replace(Record.from_words(one.words, one.spans), io=one.io) for one in drawn]
+        return own[:TEST], own[TEST : TEST + SUPPORT], own[TEST + SUPPORT :]
+    test, pool = (metal.read(data(f"field/{corpus}/{one}.jsonl")) for one in ("test", "pool"))
+    Random(0).shuffle(pool)
+    return test, pool[:SUPPORT], pool[SUPPORT:]
 
 
-def compare(name: str, model: metal.Model, corpus: list[Sentence]) -> None:
-    shuffled = records(Random(0).sample(corpus, SUPPORT + POOL + TEST))
-    test, support, pool = shuffled[:TEST], shuffled[TEST : TEST + SUPPORT], shuffled[-POOL:]
-    teacher = model.adapt(support, sorted({span.label for one in corpus for span in one.spans}))
-    student = teacher.distill(pool, support)
-    student.save(RUNS / f"distilled-{name}")
-    ours, theirs = (one.evaluate(test).f1 for one in (student, teacher))
-    row(name, theirs, ours, f"{ours / theirs:.0%}", (student.history.agreement or {})["f1"])
+def tagger(corpus: str, size: str) -> Path:
+    """Return the folder of the teacher, or of a student, which is made unless it is there."""
+    if not (folder := RUNS / f"distilled,{corpus},{size}").exists():
+        _, support, pool = split(corpus)
+        if size == "teacher":
+            types = {span.label for one in (*support, *pool) for span in one.spans or ()}
+            metal.Model.load("en").adapt(support, sorted(types)).save(folder)
+        else:
+            teacher = metal.Tagger.load(tagger(corpus, "teacher"))
+            teacher.distill(pool, support, size=size).save(folder)
+    return folder
 
 
 def main() -> None:
-    header("", "teacher", "student", "share", "agreement")
-    compare("few-nerd", trained("few-nerd", "seed=0"), sentences("few-nerd/inter/test.txt"))
-    files = (f"bionlp13cg/{split}.tsv" for split in ("train", "devel", "test"))
-    compare(
-        "bionlp",
-        trained("en", "data.leave_out=[bionlp,biomedical]", "train.steps=900"),
-        sentences(*files),
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", default=list(CORPORA), help=", ".join(CORPORA))
+    header("", "", "pool", "F1", "share of the teacher's", "agreement on held-back text")
+    for corpus in parser.parse_args().corpora:
+        (test, _, pool), scores = split(corpus), {}
+        for size in ("teacher", "small", "tiny"):
+            own = metal.Tagger.load(tagger(corpus, size))
+            scores[size], agreement = own.evaluate(test).f1, own.history.agreement or {}
+            share = f"{scores[size] / scores['teacher']:.0%}"
+            row(corpus, size, f"{len(pool):,}", scores[size], share, agreement.get("f1", ""))
 
 
 if __name__ == "__main__":

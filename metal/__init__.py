@@ -8,9 +8,11 @@ from episodes import (
     InputError,
     Mention,
     Record,
+    mentions,
     read,
     read_episodes,
     read_ontology,
+    redact,
     stream,
     write,
 )
@@ -18,11 +20,14 @@ from episodes import (
 if TYPE_CHECKING:
     from metal.annotate.project import Project
     from metal.config.recipes import load_config
+    from metal.deploy.server import serve
     from metal.learners.base import Learner
-    from metal.model import Model, load
+    from metal.loading import load
+    from metal.model import Model
     from metal.network.predictor import Predictor
     from metal.network.tagging import Embedder
     from metal.network.word_predictor import WordPredictor
+    from metal.packed import PackedTagger
     from metal.selection.strategies import Strategy
     from metal.selection.views import View
     from metal.simulation.replay import simulate
@@ -38,6 +43,7 @@ __all__ = [
     "Learner",
     "Mention",
     "Model",
+    "PackedTagger",
     "Predictor",
     "Project",
     "Record",
@@ -48,9 +54,12 @@ __all__ = [
     "compare",
     "load",
     "load_config",
+    "mentions",
     "read",
     "read_episodes",
     "read_ontology",
+    "redact",
+    "serve",
     "simulate",
     "stream",
     "train",
@@ -63,6 +72,7 @@ _LAZY = {
     "Embedder": "network.tagging",
     "Learner": "learners.base",
     "Model": "model",
+    "PackedTagger": "packed",
     "Predictor": "network.predictor",
     "Project": "annotate.project",
     "Strategy": "selection.strategies",
@@ -70,8 +80,9 @@ _LAZY = {
     "View": "selection.views",
     "WordPredictor": "network.word_predictor",
     "compare": "training.comparing",
-    "load": "model",
+    "load": "loading",
     "load_config": "config.recipes",
+    "serve": "deploy.server",
     "simulate": "simulation.replay",
     "train": "training.loop",
     "train_policy": "training.reinforce",

@@ -24,11 +24,12 @@ from episodes.reading import Texts, files_in, stream_within
 from episodes.support import read_support
 from episodes.text.records import Record, Records
 from episodes.writing import write
+from metal.base_tagger import BaseTagger
+from metal.loading import load_tagger
 from metal.model import Model
 from metal.selection.budget import check_budget
 from metal.selection.pools import EmptyPoolError
 from metal.storage import folders
-from metal.tagger import Tagger
 
 Work = Callable[[Any, str, Iterator[Record]], Any]
 """Given a model or a tagger, a file's name and its records."""
@@ -96,7 +97,8 @@ def tag(
         raise InputError(
             f"{out} must be a folder apart from the input, which writing could destroy"
         )
-    load = partial(_load, folders.find(tagger).resolve(), exact, thresholds)
+    load = partial(_load, folders.lasting(tagger), exact, thresholds)
+    device = "cpu" if device == "auto" and folders.is_packed(tagger) else device
     return sum(count for count, _ in _each_file(load, partial(_tag, out), folder, device, reading))
 
 
@@ -115,7 +117,7 @@ def select(
 ) -> Records:
     """As `Model.select` by `bald`: the workers draw shortlists, and this process chooses."""
     check_budget(count, words)
-    place, known = folders.find(model).resolve(), read_support(labelled)
+    place, known = folders.lasting(model), read_support(labelled)
     work = partial(_shortlist, types, known, focus, seed, count, words)
     found, before = [], 0
     for records, shortlist in _each_file(partial(Model.load, place), work, folder, device, reading):
@@ -130,13 +132,13 @@ def select(
 
 
 def _load(
-    folder: Path, exact: bool, thresholds: float | Mapping[str, float] | None, device: str
-) -> Tagger:
-    tagger = Tagger.load(folder, device, exact=exact)
+    folder: str, exact: bool, thresholds: float | Mapping[str, float] | None, device: str
+) -> BaseTagger[Any]:
+    tagger = load_tagger(folder, device, exact=exact)
     return tagger if thresholds is None else tagger.with_thresholds(thresholds)
 
 
-def _tag(out: Path, tagger: Tagger, name: str, records: Iterator[Record]) -> None:
+def _tag(out: Path, tagger: BaseTagger[Any], name: str, records: Iterator[Record]) -> None:
     write(tagger.stream(records), out / f"{name}.jsonl")
 
 

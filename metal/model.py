@@ -26,10 +26,10 @@ from episodes.text.sentences import Episode, Sentence, Span, count_types, flatte
 from episodes.text.windows import labelled_sentences
 from metal.config import Config
 from metal.encoders.vectors import WordVectors, precision
+from metal.inference.extractor import Extractor
 from metal.learners import Learner, new_learner
 from metal.learners.completion import completed_support
 from metal.learners.events import EventLearner
-from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import name_sentence
 from metal.network.together import extract_each
@@ -41,7 +41,7 @@ from metal.runtime.progress import progress_bar
 from metal.selection.pools import pool_sample
 from metal.selection.selector import Selector
 from metal.selection.strategies import AnyStrategy
-from metal.storage import folders
+from metal.storage import folders, weights
 from metal.storage.cards import model_card
 from metal.storage.history import History
 from metal.storage.local_paths import shareable_history
@@ -200,19 +200,19 @@ class Model:
 
     def save(self, path: StrPath) -> None:
         tensors = {
-            **folders.weights_of(self.learner, "learner."),
-            **(folders.weights_of(self.events, "events.") if self.events else {}),
+            **weights.weights_of(self.learner, "learner."),
+            **(weights.weights_of(self.events, "events.") if self.events else {}),
             **folders.prefixed("words.", self.vectors.tensors()),
-            **self.history.tensors(),
+            **weights.tensors_of(self.history),
         }
         history = shareable_history(self.history)
-        stored = folders.Stored("model", self.config, history.facts(), tensors)
-        folders.save(stored, model_card(self.config, history), path)
+        stored = weights.Stored("model", self.config, history.facts(), tensors)
+        weights.save(stored, model_card(self.config, history), path)
 
     @classmethod
     def load(cls, path: StrPath, device: str = "auto", *, exact: bool = False) -> Self:
         where = resolve_device(device)
-        with folders.opening(folders.find(path), "model") as stored:
+        with weights.opening(path, "model") as stored:
             config, history = stored.config, History.restore(stored.facts, stored.tensors)
             width = len(stored.tensors["learner.network.mean"])
             learner = new_learner(config, width, len(history.seen_types))
@@ -274,9 +274,3 @@ def everything_in(episodes: Iterable[Episode]) -> Iterator[Sentence]:
         for roles in episode.roles.values():
             yield from starmap(name_sentence, roles.items())
         yield from (*episode.support, *episode.query)
-
-
-def load(path: StrPath, device: str = "auto", *, exact: bool = False) -> Model | Tagger:
-    """Open a bundled model or a saved folder. `Model.load` and `Tagger.load` insist on one kind."""
-    kind = Tagger if folders.kind_of(folders.find(path)) == "tagger" else Model
-    return kind.load(path, device, exact=exact)

@@ -1,132 +1,57 @@
 """A model adapted to one task."""
 
 import logging
-import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import starmap
-from typing import Self
+from statistics import fmean
+from typing import Any, Self
 
-from episodes.errors import InputError, check_choice, listing, suggestion
+from episodes.errors import InputError, check_choice
 from episodes.files import StrPath
-from episodes.matching import in_spelling_of, spellings
-from episodes.ontology import Ontology, describe
-from episodes.reading import Texts, as_records
-from episodes.scoring.errors import Compared, ErrorAnalysis, as_scored
-from episodes.scoring.events import EventScores
-from episodes.scoring.report import ErrorReport
-from episodes.scoring.spans import Scores, checkable
-from episodes.scoring.thresholds import LOWEST, curve
+from episodes.reading import Texts
 from episodes.support import as_task, read_support
-from episodes.text.events import Given
-from episodes.text.records import Record, Records, to_characters, touched_words
-from episodes.text.sentences import Span, flattened
-from episodes.text.windows import labelled_sentences
-from metal.config import Config
+from episodes.text.records import Records
+from episodes.text.sentences import Sentence
+from metal import bundled
+from metal.base_tagger import BaseTagger
+from metal.encoders.loading import pin_revision
 from metal.encoders.vectors import WordVectors, precision
-from metal.inference.documents import with_repeated_names
-from metal.inference.streaming import Part, found_in
 from metal.learners.base import Fixed
 from metal.learners.distillation import distil
-from metal.network.events import EventExtractor
-from metal.network.extractor import Extractor, Found
+from metal.learners.students import TINY, StudentDesign
 from metal.network.features import FeatureStore
-from metal.quality.evaluation import Evaluation
-from metal.runtime.batching import by_words
 from metal.runtime.devices import resolve_device
 from metal.selection.candidates import candidates
 from metal.selection.pools import Pool
 from metal.selection.selector import Selector
-from metal.storage import extractors, folders
+from metal.storage import extractors, folders, weights
 from metal.storage.cards import tagger_card
-from metal.storage.history import History, overlap_note
-from metal.storage.local_paths import shareable_history
+from metal.storage.history import History
+from metal.storage.local_paths import shareable_config, shareable_history
 
 log = logging.getLogger(__name__)
 
-_TRAINING_WORDS, _CHARACTERS_HELD = 400_000, 50_000
+_TRAINING_WORDS, _ENGLISH_SHARE = 400_000, 0.97
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tagger:
-    config: Config
-    history: History
-    vectors: WordVectors
-    extractor: Extractor
-    support: Mapping[str, int]
-    """How many labelled mentions each type was learned from."""
-
-    @property
-    def types(self) -> tuple[str, ...]:
-        return tuple(self.support)
-
-    @property
-    def thresholds(self) -> dict[str, float]:
-        """The score that a span of each type must pass."""
-        return dict(
-            zip(self.extractor.decoding.types, self.extractor.thresholds.tolist(), strict=True)
-        )
-
-    def with_thresholds(self, thresholds: float | Mapping[str, float]) -> Self:
-        """The same tagger with another threshold, for all types or for those named.
-
-        A lower one finds more, and a higher one is right more often.
-        """
-        given = (
-            thresholds if isinstance(thresholds, Mapping) else dict.fromkeys(self.types, thresholds)
-        )
-        known, decoding = spellings(given, self.types), self.extractor.decoding
-        for name, value in given.items():
-            if name not in known:
-                raise InputError(f"the tagger has no type {name!r}; {suggestion(name, self.types)}")
-            if not LOWEST <= value <= 1:
-                raise InputError(f"a threshold is a score from {LOWEST} to 1, not {value:g}")
-        own = {**decoding.thresholds, **{known[name]: float(one) for name, one in given.items()}}
-        extractor = replace(self.extractor, decoding=replace(decoding, thresholds=own))
-        return replace(self, extractor=extractor)
-
-    def __repr__(self) -> str:
-        return f"Tagger(types={list(self.types)})"
-
-    def tag(self, texts: Texts, *, given: str = "nothing") -> Records:
-        """One record for each text, in order. Any labels that they came with are ignored.
-
-        But a tagger of events can be `given` their "triggers", "types" or "arguments" as well.
-        """
-        return Records(self.stream(texts, given=given))
-
-    def stream(self, texts: Texts, *, given: str = "nothing") -> Iterator[Record]:
-        """As `tag`, but one record at a time, in flat memory."""
-        check_choice("part of an event", given, Given)
-        found, entities = self._stream(texts, Given(given)), self._ontology.entities.names
-        return (one.with_entities_apart(entities) for one in found) if entities else found
-
-    def _stream(self, texts: Texts, given: Given) -> Iterator[Record]:
-        """In a task of events, any entities are among those."""
-        extractor, has_labels = self.extractor.starting_from(given), given != Given.NOTHING
-        features = FeatureStore(extractor.predictor.network, self.vectors, cache=False)
-
-        def predict(parts: Sequence[Part]) -> Found:
-            return extractor.extract(features, extractor.sentences_in(parts))
-
-        records = self._records(texts, has_labels)
-        if has_labels:
-            records = (self._to_start_from(one, given) for one in records)
-        cutting, size = self.config.text.cutting, self.vectors.batch_words
-        return starmap(self._labelled, found_in(records, cutting, predict, size, has_labels))
-
+class Tagger(BaseTagger[WordVectors]):
     def select(self, pool: Texts, *, count: int | None = None, words: int | None = None) -> Records:
         """The sentences that it is least sure of, by MNLP."""
         learner = Fixed(self.config, self.extractor.predictor)
         selector = Selector(self.config, learner, self.vectors, pool, self.types, (), 0)
         return selector.select("mnlp", count, words)
 
-    def distill(self, pool: Texts, labelled: Texts = (), *, seed: int = 0) -> Tagger:
-        """A far quicker tagger with no encoder, which learns from this one's labels on `pool`.
+    def distill(
+        self, pool: Texts, labelled: Texts = (), *, size: str = "tiny", seed: int = 0
+    ) -> Tagger:
+        """A far quicker tagger, which learns from this one's labels on `pool`.
 
+        A "tiny" one has no encoder, and a "small" one has a small transformer.
         `labelled` are true labels, such as those that this one came from. The pool's play no part.
         """
+        check_choice("size", size, ("tiny", "small"))
         known = read_support(labelled, self.extractor.finds_events, self._ontology)
         _, true = as_task(known, self._ontology, self.config.text.cutting)
         unlabelled = Pool(candidates(pool, known, self.config.text.cutting))
@@ -137,103 +62,67 @@ class Tagger:
             )
         sentences = [one.sentence for one in unlabelled.entries(rows)]
         features = FeatureStore(self.extractor.predictor.network, self.vectors)
-        student = distil(self.config, features, self.extractor, sentences, true, seed)
+        design = self._small_student(sentences) if size == "small" else TINY
+        student = distil(self.config, features, self.extractor, sentences, true, seed, design)
         if not any(student.mentions.values()):
             raise InputError("the tagger finds nothing in the pool, so there is nothing to learn")
         history = replace(self.history, agreement=student.agreement.pooled.to_json())
         return Tagger(student.config, history, student.vectors, student.extractor, student.mentions)
 
-    def evaluate(self, labelled: Texts, *, errors: bool = False) -> Evaluation:
-        """Exact-match scores on the tagger's own types.
-
-        `errors` adds an analysis of them, for which the text is tagged a second time.
-        """
-        records = list(self._records(labelled))
-        gold = [record for record in records if record.labels is not None]
-        if not gold:
-            raise InputError("no labelled records to score against")
-        labels = {span.label for record in gold for span in record.labels or ()}
-        if others := sorted(labels - spellings(labels, self.types).keys()):
-            log.warning("Not scored, as the tagger does not have these types: %s", listing(others))
-        scores, started = Scores(), time.perf_counter()
-        tally = EventScores(self._ontology.entities.names) if self.extractor.finds_events else None
-        compared = self.compared(gold, tally)
-        seconds = time.perf_counter() - started
-        for record, found in compared:
-            scores.add([(record.labels or (), as_scored(record, found))])
-        sentences = list(labelled_sentences(gold, self.config.text.cutting.by_sentence))
-        words = sum(len(sentence.words) for sentence in sentences)
-        overlap, report = self.history.overlap(self.types, sentences), None
-        if errors:
-            places = (at for at, one in enumerate(records) if one.labels is not None)
-            analysis = ErrorAnalysis.of(dict(zip(places, compared, strict=True)))
-            notes = [overlap_note(one) for one in overlap if one["sentences"]]
-            report = ErrorReport(
-                analysis, curve(self.with_thresholds(LOWEST).compared(gold)), notes
-            )
-        return Evaluation(scores, overlap, words / seconds, events=tally, errors=report)
-
-    def compared(self, gold: Sequence[Record], events: EventScores | None = None) -> list[Compared]:
-        """Return each record with its labels of the tagger's types, and the spans found in it."""
-        labels = sorted({span.label for one in gold for span in one.labels or ()})
-        known, cutting, pairs = spellings(labels, self.types), self.config.text.cutting, []
-        for part in by_words(gold, lambda one: len(one.text), _CHARACTERS_HELD):
-            truth = [in_spelling_of(self._ontology, one.relabelled(known)) for one in part]
-            # Events are found with more and more of them given, from the same vectors.
-            with self.vectors.holding(
-                labelled_sentences(truth if events else (), cutting), cache=False
-            ):
-                found = [
-                    [one.labels or () for one in self._stream(truth, given)]
-                    for given in (Given if events else [Given.NOTHING])
-                ]
-            if events:
-                events.add_all([one.labels or () for one in truth], found)
-            for record, spans in zip(truth, found[0], strict=True):
-                pairs.append((record, checkable(spans, record.unchecked)))
-        return list(pairs)
-
     def save(self, path: StrPath) -> None:
         tensors = {
             **extractors.tensors(self.extractor),
             **folders.prefixed("words.", self.vectors.tensors()),
-            **self.history.tensors(),
+            **weights.tensors_of(self.history),
         }
-        history = shareable_history(self.history)
-        facts = {"types": dict(self.support), **extractors.facts(self.extractor), **history.facts()}
-        card = tagger_card(self.config, history, self.support)
-        folders.save(folders.Stored("tagger", self.config, facts, tensors), card, path)
+        weights.save(
+            weights.Stored("tagger", self.config, self._facts(), tensors), self._card(), path
+        )
+
+    def pack(self, path: StrPath) -> None:
+        """Write a folder that tags with neither torch nor a download. It must be on the CPU."""
+        from metal.storage import packing
+
+        if self.vectors.device.type != "cpu":
+            raise InputError('a tagger is packed on the CPU; load it with device="cpu"')
+        packing.check_packable(self.config, self.extractor)
+        with folders.replacing(path, folders.PACKED) as folder:
+            files, facts, tensors = packing.parts(self.extractor, self.vectors)
+            files[folders.WEIGHTS] = weights.serialise(tensors | weights.tensors_of(self.history))
+            for name, content in files.items():
+                (folder / name).write_bytes(content)
+            facts["files"] = {name: folders.checksum(content) for name, content in files.items()}
+            facts["config"] = shareable_config(self.config).model_dump(
+                mode="json", exclude={"data"}
+            )
+            folders.describe(folder, folders.PACKED, self._facts() | facts, self._card(True))
 
     @classmethod
     def load(cls, path: StrPath, device: str = "auto", *, exact: bool = False) -> Self:
         """If `exact`, the encoder reads the text to tag in float32, which is slower."""
         where = resolve_device(device)
-        with folders.opening(folders.find(path), "tagger") as stored:
+        with weights.opening(path, "tagger") as stored:
             config, history = stored.config, History.restore(stored.facts, stored.tensors)
             vectors = WordVectors(config.words, where, precision(exact), stored.part("words."))
             extractor = extractors.restore(stored, vectors)
         return cls(config, history, vectors, extractor, stored.facts["types"])
 
-    @cached_property
-    def _ontology(self) -> Ontology:
-        own = self.extractor
-        return own.ontology if isinstance(own, EventExtractor) else describe(self.types)
+    def _small_student(self, pool: Sequence[Sentence]) -> StudentDesign:
+        """For English it starts as `en-small`, and otherwise as a multilingual MiniLM."""
+        with weights.opening(bundled.FOLDER / "en-small", "model") as start:
+            words, network = start.config.words, start.config.network
+        is_ascii = (word.isascii() for one in pool for word in one.words if word.isalpha())
+        if fmean([True, *is_ascii]) > _ENGLISH_SHARE:
+            return StudentDesign.small(words, network, start.part("learner.network."))
+        other = {"encoder": _MULTILINGUAL, "revision": None, "case": "kept"}
+        return StudentDesign.small(pin_revision(words.model_copy(update=other)), network, {})
 
-    def _records(self, texts: Texts, labels: bool = True) -> Iterator[Record]:
-        events, entities = self.extractor.finds_events, self._ontology.entities.names
-        return as_records(texts, labels=labels, events=events, entities=entities)
+    def _features(self) -> FeatureStore:
+        return FeatureStore(self.extractor.predictor.network, self.vectors, cache=False)
 
-    def _to_start_from(self, record: Record, given: Given) -> Record:
-        if record.labels is None:
-            place = record.source or "the input"
-            raise InputError(f"a record of {place} has no events to start from")
-        return record if given is Given.TRIGGERS else in_spelling_of(self._ontology, record, True)
+    def _facts(self) -> dict[str, Any]:
+        history = shareable_history(self.history)
+        return {"types": dict(self.support), **extractors.facts(self.extractor), **history.facts()}
 
-    def _labelled(self, record: Record, spans: Sequence[Span]) -> Record:
-        events = self.extractor.finds_events
-        if self.config.text.repeats and not events:  # a repeat would lack its arguments
-            spans = with_repeated_names(record.text, spans, self.extractor.decoding.thresholds)
-        if record.extents is not None:  # a token may be several units, but has only one tag
-            spans = to_characters(touched_words(spans, record.extents), record.extents)
-        may_overlap = events or self.extractor.decoding.overlaps
-        return record.with_labels(spans if may_overlap else flattened(spans), events)
+    def _card(self, is_packed: bool = False) -> str:
+        return tagger_card(self.config, shareable_history(self.history), self.support, is_packed)

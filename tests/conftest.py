@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -127,3 +128,18 @@ def cli(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(out=out, err=err)
 
     return command
+
+
+@pytest.fixture
+def page():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "install Chromium, as `make test` does where it can"
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        faults = []
+        page.on("pageerror", faults.append)
+        page.on("request", lambda one: "//127.0.0.1:" in one.url or faults.append(one.url))
+        yield page
+        assert faults == []

@@ -10,6 +10,7 @@ from episodes.formats import (
     docbin,
     excel,
     json_records,
+    mentions,
     page,
     table,
     text,
@@ -47,8 +48,9 @@ FORMATS = {
         _CONLL_ENDINGS, conll.read, conll.write, holds_overlaps=False, holds_events=False
     ),
     "csv": Format((".csv", ".tsv"), table.read, table.write),
-    "text": Format(("", ".txt", ".text", ".md"), text.read),
+    "text": Format(("", ".txt", ".text", ".md"), text.read, text.write),
     "html": Format((".html", ".htm"), write=page.write),
+    "mentions": Format(write=mentions.write),
 }
 """In the order in which they are tried on a file."""
 

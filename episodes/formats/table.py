@@ -5,6 +5,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from tempfile import TemporaryFile
@@ -141,20 +142,33 @@ def _unguarded(cell: str) -> str:
 
 
 def write(records: Iterable[Record], file: TextIO) -> None:
-    # The header lists the fields of every record, so the rows wait on disk until it is known.
+    rows = map(_row, map(Record.with_triggers, records))
+    with with_header(rows, last=_OWN_COLUMNS) as (header, waiting):
+        write_rows(header, waiting, file)
+
+
+def _row(record: Record) -> dict[str, Any]:
+    row = {**record.fields, "text": record.text, "mentions": None, "spans": None}
+    if record.events is not None:
+        row["events"] = record.to_json()["events"]
+    if record.spans is not None:
+        row["mentions"] = "; ".join(f"{span.text} ({span.label})" for span in record.spans)
+        row["spans"] = record.to_json()["spans"]
+    return row
+
+
+@contextmanager
+def with_header(
+    rows: Iterable[Mapping[str, Any]], first: Sequence[str] = (), last: Sequence[str] = ()
+) -> Iterator[tuple[list[str], Iterator[dict[str, Any]]]]:
+    """Yield the names of all the rows' columns, and the rows, which wait on disk until then."""
     with TemporaryFile("w+", encoding="ascii") as waiting:
-        names: dict[str, None] = {}
-        for record in map(Record.with_triggers, records):
-            row = {**record.fields, "text": record.text, "mentions": None, "spans": None}
-            if record.events is not None:
-                row["events"] = record.to_json()["events"]
-            if record.spans is not None:
-                row["mentions"] = "; ".join(f"{span.text} ({span.label})" for span in record.spans)
-                row["spans"] = record.to_json()["spans"]
-            names |= dict.fromkeys(name for name in row if name not in _OWN_COLUMNS)
+        names = dict.fromkeys(first)
+        for row in rows:
+            names |= dict.fromkeys(name for name in row if name not in last)
             waiting.write(json.dumps(row, default=str) + "\n")
         waiting.seek(0)
-        write_rows([*names, *_OWN_COLUMNS], map(json.loads, waiting), file)
+        yield [*names, *last], map(json.loads, waiting)
 
 
 def write_rows(

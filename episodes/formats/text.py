@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TextIO
 
 from episodes.formats.labelling import Labeller
 from episodes.sources import Source
@@ -42,3 +43,8 @@ def _looks_wrapped(head: list[str]) -> bool:
     return wraps > max(1, 0.6 * len(breaks)) and bool(
         is_prose or any(map(_CLOSED.search, paragraphs))
     )
+
+
+def write(records: Iterable[Record], file: TextIO) -> None:
+    """Each record's text alone, and a line break."""
+    file.writelines(f"{record.text}\n" for record in records)

@@ -7,6 +7,8 @@ from math import sqrt
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
+
 from episodes.text.schemes import merge_adjacent
 from episodes.text.sentences import Sentence, Span
 
@@ -135,11 +137,16 @@ def checkable(spans: Iterable[Span], unchecked: frozenset[str]) -> list[Span]:
 
 def margin_of_error(values: Sequence[float]) -> float:
     """Half the width of a 95% interval around the mean, by Student's t."""
-    from scipy.special import stdtrit  # which is slow to import
-
     if len(values) < 2:
         return float("inf")
-    return float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / sqrt(len(values))
+    return _t95(len(values) - 1) * stdev(values) / sqrt(len(values))
+
+
+def _t95(freedom: int) -> float:
+    """SciPy is too large for the light install. The angle of t / √n has density cos^(n - 1)."""
+    edges = np.linspace(0, min(np.pi / 2, 12 / sqrt(freedom)), 20_001)
+    below = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
+    return sqrt(freedom) * float(np.tan(np.interp(0.95 * below[-1], below, edges[1:])))
 
 
 def _wilson_interval(counts: Counts) -> tuple[float, float]:

@@ -42,15 +42,19 @@ def nested_pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, Span,
                     waiting += [outer] * (outer.end > end)
 
 
+def hue(label: str, hues: dict[str, int]) -> int:
+    return hues.setdefault(label, round(200 + len(hues) * _GOLDEN_ANGLE) % 360)
+
+
 def paragraph(
     text: str, spans: Sequence[Span], events: Sequence[Event], hues: dict[str, int]
 ) -> str:
     """`hues` has each type's colour so far."""
 
     def opening(span: Span) -> str:
-        hue = hues.setdefault(span.label, round(200 + len(hues) * _GOLDEN_ANGLE) % 360)
         title = "" if span.score is None else f' title="score {span.score:.2f}"'
-        return f'<mark style="--hue: {hue}" data-label="{escape(span.label)}"{title}>'
+        colour = hue(span.label, hues)
+        return f'<mark style="--hue: {colour}" data-label="{escape(span.label)}"{title}>'
 
     edges = nested_pieces(text, spans)
     parts = [

@@ -51,6 +51,12 @@ class Record:
         return self.events if self.spans is None else self.spans
 
     @property
+    def found(self) -> tuple[Span, ...]:
+        """Its spans and its events, in order. A span that only repeats a trigger is left out."""
+        labels = (*(self.spans or ()), *(self.events or ()))
+        return in_order({(one.start, one.end, one.label): one for one in labels}.values())
+
+    @property
     def is_by_events(self) -> bool:
         return self.spans is None and self.events is not None
 

@@ -12,8 +12,8 @@ from episodes.text.sentences import Span
 from episodes.text.units import Extent
 from episodes.text.windows import windows
 from metal.config import Config
+from metal.inference.extractor import Extractor
 from metal.model import Model
-from metal.network.extractor import Extractor
 
 _FLOOR, _CANDIDATES = 0.02, 4
 

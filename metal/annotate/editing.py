@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from uuid import uuid4
 
 from episodes.errors import InputError
@@ -48,14 +47,15 @@ class StoredProject:
         if model is not None and is_labelling:
             found = folders.find(model).resolve()
             is_bundled = found.parent == bundled.FOLDER.resolve()
-            self.store.put_note("model", {"bundled": found.name} if is_bundled else str(found))
+            saved = {"bundled": found.name} if is_bundled else folders.lasting(model)
+            self.store.put_note("model", saved)
         self._model, self._device, self._one_writer = chosen, device, threading.Lock()
 
     @property
     def model(self) -> Model:
         if self._model is None:
             saved = self.store.note("model") or {"bundled": bundled.DEFAULT.name}
-            folder = bundled.FOLDER / saved["bundled"] if isinstance(saved, dict) else Path(saved)
+            folder = bundled.FOLDER / saved["bundled"] if isinstance(saved, dict) else saved
             self._model = Model.load(folder, self._device)
         return self._model
 

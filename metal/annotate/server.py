@@ -1,7 +1,5 @@
 """The page's API. It only parses, calls the project and replies."""
 
-import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +11,9 @@ from episodes.errors import InputError
 from episodes.reading import as_records
 from metal.annotate import transfers
 from metal.annotate.project import Project
+from metal.web.replies import reply
 
+USUAL_PORT = 8642
 _STATIC = Path(__file__).parent / "static"
 _HISTORY_PAGE = 50
 _ENDINGS = {"label-studio": "json"}
@@ -115,11 +115,6 @@ def application(project: Project) -> FastAPI:
 
     app.mount("/", StaticFiles(directory=_STATIC, html=True))
     return app
-
-
-def reply(value: Mapping[str, Any], status: int = 200) -> Response:
-    """Escaped to ASCII, since half of an emoji has no UTF-8."""
-    return Response(json.dumps(value, default=str), status, media_type="application/json")
 
 
 def download(content: bytes, name: str) -> Response:

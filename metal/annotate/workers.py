@@ -21,9 +21,9 @@ from metal.annotate.drafts import Draft, draft
 from metal.annotate.snapshot import Snapshot
 from metal.annotate.store import Store
 from metal.inference.decoding import Decoding
+from metal.inference.extractor import Extractor
 from metal.learners.completion import completed_support
 from metal.model import Model
-from metal.network.extractor import Extractor
 from metal.network.predictor import Predictor
 from metal.runtime import progress
 from metal.runtime.batching import by_words

@@ -6,14 +6,13 @@ import logging
 import os
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
 from episodes.errors import InputError
 from episodes.files import inert
-from metal.cli import annotation, comparison, data, models, selection
+from metal.cli import annotation, comparison, data, deployment, models, selection
 from metal.runtime.progress import console
 
 app = typer.Typer(
@@ -34,6 +33,8 @@ for command in (
     models.adapt,
     models.tag,
     models.distill,
+    deployment.pack,
+    deployment.serve,
     data.convert,
     data.stats,
     selection.simulate,
@@ -48,7 +49,9 @@ def _root(
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     if show_version:
-        print(version("metal-tagger"))
+        from importlib.metadata import packages_distributions, version
+
+        print(version(packages_distributions().get("metal", ["metal-tagger"])[0]))
         raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())
@@ -90,6 +93,11 @@ def run(arguments: list[str] | None = None) -> int:
         cause = str(error)
     except typer.TyperException as error:
         cause = error.format_message()
+    except ModuleNotFoundError as error:
+        remedy = (
+            "MetaL on Python 3.14" if str(error.name).startswith("onnx") else "the complete install"
+        )
+        cause = f"this needs {error.name}, which comes with {remedy}"
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     _say(f"Error: {cause}", "red")

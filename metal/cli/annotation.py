@@ -28,7 +28,7 @@ def annotate(
     ontology: options.Ontology = None,
     labelled: Annotated[str | None, Option(metavar="FILE", help="Labels to import.")] = None,
     model: ProjectModel = None,
-    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    host: options.Host = "127.0.0.1",
     port: Annotated[
         int | None, Option(min=0, max=65535, help="By default 8642, or another if it is taken.")
     ] = None,
@@ -38,16 +38,18 @@ def annotate(
     """Label in the browser: the model chooses and drafts, and you correct."""
     asked, texts = chosen_types(types, ontology), stream(pool, **reading, labels=False)
     imported = None if labelled is None else read(labelled)
-    from metal.annotate.serving import listen, serve
+    from metal.annotate.server import USUAL_PORT, application
+    from metal.web.serving import listen, serve
 
     with (
-        listen(host, port) as listener,
+        listen(host, port, USUAL_PORT) as listener,
         metal.Project(project, texts, asked, model=model, device=device) as opened,
         suppress(KeyboardInterrupt),
     ):
         if imported is not None:
             log.info("Imported %d new labelled records", opened.add_labels(imported))
-        serve(opened, listener, _announce)
+        opened.status()
+        serve(application(opened), "/api/", listener, _announce)
 
 
 def export(

@@ -14,9 +14,10 @@ from typer import Argument, Option
 import metal
 from episodes import InputError, Record, Scheme, read_episodes, stream
 from episodes.errors import listing
-from episodes.files import writing
+from episodes.files import format_suffix, writing
 from episodes.support import read_support
 from episodes.text.events import Given
+from episodes.text.redaction import redacted
 from metal.cli import options, output
 from metal.cli.options import ReadArguments, check_output, chosen_types, with_reading
 from metal.runtime.progress import progress_bar
@@ -104,7 +105,7 @@ def evaluate(
         model = model if inner_steps is None else model.with_inner_steps(inner_steps)
         result, config = model.evaluate(tasks, tuned=tuning), model.config
     else:
-        tagger = _load_tagger(folder, device, exact, threshold)
+        tagger = options.chosen_tagger(folder, device, exact, threshold)
         result = tagger.evaluate(stream(data, **reading), errors=errors is not None)
         config = tagger.config
     if errors is not None and result.errors:
@@ -188,7 +189,9 @@ def adapt(
 
 @with_reading
 def tag(
-    tagger: Annotated[str, Argument(metavar="TAGGER", help="A folder that `metal adapt` wrote.")],
+    tagger: Annotated[
+        str, Argument(metavar="TAGGER", help="A folder, its .zip, or hf:OWNER/NAME.")
+    ],
     source: options.Input,
     *,
     out: options.OutOrPrint = None,
@@ -198,19 +201,30 @@ def tag(
         Given, Option(help="How much of the input's own events to keep. Triggers get ranked types.")
     ] = Given.NOTHING,
     threshold: options.Threshold = None,
+    redact: Annotated[
+        bool, Option("--redact", help="Replace each mention by its type, and drop all fields.")
+    ] = False,
+    stand_ins: Annotated[
+        bool, Option("--stand-ins", help="Redact with numbers, as in \\[person 1].")
+    ] = False,
     exact: options.Exact = False,
     ray: options.Ray = None,
     device: options.Device = "auto",
     reading: ReadArguments,
 ) -> None:
     """Find a tagger's types in text."""
+    redact = redact or stand_ins
     if ray is not None:
-        if out in (None, "-") or to or given != Given.NOTHING:
-            raise InputError("--ray writes JSON Lines to the folder --out, with no --to or --given")
+        if out in (None, "-") or to or redact or given != Given.NOTHING:
+            raise InputError(
+                "--ray writes JSON Lines to the folder --out, with no --to, --given or --redact"
+            )
         options.check_apart(str(out), tagger)
         from metal import cluster
 
-        own = _load_tagger(tagger, "cpu", exact, threshold).thresholds if threshold else None
+        own = (
+            options.chosen_tagger(tagger, "cpu", exact, threshold).thresholds if threshold else None
+        )
         settings: dict[str, Any] = {"device": device, "exact": exact, "thresholds": own}
         with cluster.connected(ray):
             count = cluster.tag(tagger, source, str(out), **settings, **reading)
@@ -219,7 +233,10 @@ def tag(
     options.check_records_output(out, to, source, tagger)
     records = stream(source, **reading, labels=given != Given.NOTHING)
 
-    tagged = _load_tagger(tagger, device, exact, threshold).stream(records, given=given)
+    tagged = options.chosen_tagger(tagger, device, exact, threshold).stream(records, given=given)
+    if redact:
+        tagged = redacted(tagged, stand_ins)
+        to = to or ("text" if format_suffix(out or "") in (".txt", ".md") else None)
     output.put_records(tagged if out in (None, "-") else _counted(tagged), out, to, to_scheme)
 
 
@@ -232,12 +249,15 @@ def distill(
     labelled: Annotated[
         str | None, Option(metavar="FILE", help="True labels, such as the teacher's support.")
     ] = None,
+    size: Annotated[
+        str, Option(help="tiny, with no encoder, or small, with a small transformer.")
+    ] = "tiny",
     seed: options.Seed = 0,
     as_json: options.AsJson = False,
     device: options.Device = "auto",
     reading: ReadArguments,
 ) -> None:
-    """Make a far quicker tagger, which needs no encoder and no download."""
+    """Make a far quicker tagger, which learns from this one's labels."""
     texts, known = stream(pool, **reading, labels=False), stream(labelled) if labelled else ()
     from metal.storage.folders import check_destination
 
@@ -245,7 +265,7 @@ def distill(
     if Path(out).resolve() == Path(tagger).resolve():
         raise InputError(f"{out} is the teacher, which writing would destroy; choose another name")
     options.check_apart(out, tagger, pool, labelled)
-    student = metal.Tagger.load(tagger, device).distill(texts, known, seed=seed)
+    student = metal.Tagger.load(tagger, device).distill(texts, known, size=size, seed=seed)
     student.save(out)
     log.info("Saved the tagger to %s", out)
     agreement = student.history.agreement or {}
@@ -268,11 +288,6 @@ def cache(
     if clear:
         features.clear()
     print(f"{features.path}: {features.size / 1e9:.2f} GB of at most {features.cap / 1e9:g}")
-
-
-def _load_tagger(folder: str, device: str, exact: bool, given: list[str] | None) -> metal.Tagger:
-    tagger = metal.Tagger.load(folder, device, exact=exact)
-    return tagger.with_thresholds(options.thresholds(given, tagger.types))
 
 
 def _counted(records: Iterable[Record]) -> Iterator[Record]:

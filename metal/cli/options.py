@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import metal
 from episodes.errors import InputError
 from episodes.formats.registry import READABLE, WRITABLE
 from episodes.ontology import Types, read_ontology
@@ -67,6 +68,7 @@ Threshold = Annotated[
         help="The score that a span must pass, for all types or for one. Lower finds more.",
     ),
 ]
+Host = Annotated[str, Option(help="Any address but loopback needs a token.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Wandb = Annotated[bool, Option("--wandb", help="Log the numbers to Weights & Biases.")]
@@ -143,6 +145,15 @@ def thresholds(given: list[str] | None, types: Iterable[str]) -> dict[str, float
             except ValueError:
                 raise InputError(f"--threshold takes 0.5 or TYPE=0.5, not {one!r}") from None
     return (dict.fromkeys(types, named.pop("")) if "" in named else {}) | named
+
+
+def chosen_tagger(
+    folder: str, device: str, exact: bool, given: list[str] | None
+) -> metal.Tagger | metal.PackedTagger:
+    from metal.loading import load_tagger
+
+    tagger = load_tagger(folder, device, exact=exact)
+    return tagger.with_thresholds(thresholds(given, tagger.types))
 
 
 def check_records_output(out: str | None, to: str | None, *inputs: str | None) -> None:

@@ -222,7 +222,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _events_need_episodes(self) -> Self:
         is_few_shot = self.learner.is_episodic and not self.words.fine_tune
-        if self.events and not (is_few_shot or self.words.kind == "distilled"):
+        if self.events and not (is_few_shot or self.learner.name == "supervised"):
             raise ValueError("events need a learner that trains on episodes, and frozen words")
         return self
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain, count
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,9 +12,8 @@ from torch import Tensor
 from episodes.text.sentences import Sentence
 from episodes.text.units import Extent
 from metal.encoders.layers import PretrainedLayers
-
-LETTER_BUCKETS = 2048
-_LETTERS_PER_WORD = 12
+from metal.inference.arrays import time_order
+from metal.inference.spelling import Spelling
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,11 @@ class Layout:
 
     lengths: tuple[int, ...]
     device: torch.device
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The longest sentence's words, and the number of sentences."""
+        return max(self.lengths), len(self.lengths)
 
     @cached_property
     def sentence(self) -> Tensor:
@@ -49,7 +52,7 @@ class Layout:
     @cached_property
     def step(self) -> Tensor:
         """[words] Each word's place in its sentence."""
-        return torch.arange(len(self.sentence), device=self.device) - self.starts[self.sentence]
+        return torch.arange(self.sentence.shape[0], device=self.device) - self.starts[self.sentence]
 
     @cached_property
     def mirror(self) -> Tensor:
@@ -59,34 +62,27 @@ class Layout:
 
     @cached_property
     def _cells(self) -> Tensor:
-        return self.step * len(self.lengths) + self.sentence
+        return self.step * self.size[1] + self.sentence
 
     def reduce(self, values: Tensor, how: str) -> Tensor:
         """[sentences, ...] from [words, ...], by "sum", "mean", "amax" or "amin"."""
-        blank = values.new_zeros(len(self.lengths), *values.shape[1:])
+        blank = values.new_zeros(self.size[1], *values.shape[1:])
         places = self.sentence.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
         return blank.scatter_reduce(0, places, values, how, include_self=False)
 
     def padded(self, values: Tensor) -> Tensor:
         """[steps, sentences, width] from [words, width], with zeros after each sentence."""
-        grid = values.new_zeros(max(self.lengths) * len(self.lengths), values.shape[1])
-        return grid.index_copy(0, self._cells, values).view(-1, len(self.lengths), values.shape[1])
+        grid = values.new_zeros(self.size[0] * self.size[1], values.shape[1])
+        return grid.index_copy(0, self._cells, values).view(*self.size, values.shape[1])
 
     def unpadded(self, values: Tensor) -> Tensor:
         return values.flatten(0, 1).index_select(0, self._cells)
 
     @cached_property
     def _by_time(self) -> tuple[Tensor, Tensor, list[int]]:
-        """The order that a recurrent layer reads words in, its inverse, and each step's count."""
-        lengths = np.array(self.lengths)
-        rank = np.argsort(np.argsort(-lengths, kind="stable"))
-        step = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
-        sizes = np.bincount(step)
-        places = (sizes.cumsum() - sizes)[step] + np.repeat(rank, lengths)
-        order = np.empty_like(places)
-        order[places] = np.arange(len(places))
+        order, places, sizes = time_order(self.lengths)
         there, back = (torch.from_numpy(one).to(self.device) for one in (order, places))
-        return there, back, sizes.tolist()
+        return there, back, sizes
 
     def in_steps(self, values: Tensor) -> list[Tensor]:
         """The values of all first words, of all second words and so on, longest sentence first."""
@@ -106,12 +102,12 @@ class Layout:
     def windows(self, values: Tensor) -> Tensor:
         """[words, 3 * width] A linear layer over these is a convolution of width 3."""
         rows = torch.cat([values, values.new_zeros(1, values.shape[1])])
-        return rows.index_select(0, self._neighbours).view(len(values), -1)
+        return rows.index_select(0, self._neighbours).view(values.shape[0], -1)
 
     @cached_property
     def _neighbours(self) -> Tensor:
         """Of each word: the previous, itself and the next. One past the last stands for none."""
-        at = torch.arange(count := len(self.sentence), device=self.device)
+        at = torch.arange(count := self.sentence.shape[0], device=self.device)
         sides = [
             (at - 1).masked_fill(self.first, count),
             at,
@@ -141,28 +137,16 @@ class Batch:
         is_quick: bool = False,
     ) -> Self:
         """`vectors` are each sentence's, or a table to look each distinct word up in."""
-        words = list(chain.from_iterable(one.words for one in sentences))
-        gaps = b"".join(one.gaps or bytes(len(one.words)) for one in sentences)
-        rows = dict(zip(dict.fromkeys(words), count()))
-        spelling = torch.from_numpy(np.fromiter(map(rows.get, words), np.int64)).to(device)
-        letters = np.frombuffer(b"".join(map(_letters, rows)), np.int16).reshape(len(rows), -1)
+        own = Spelling.of(sentences)
+        arrays = (own.letters, own.rows, own.gaps)
+        letters, spelling, gaps = (torch.from_numpy(one).to(device) for one in arrays)
         return cls(
-            vectors([list(rows)])[spelling] if callable(vectors) else torch.cat(list(vectors)),
-            torch.tensor(letters, dtype=torch.long, device=device),
+            vectors([own.distinct])[spelling] if callable(vectors) else torch.cat(list(vectors)),
+            letters,
             spelling,
-            torch.tensor(np.frombuffer(gaps, np.uint8), dtype=torch.long, device=device),
+            gaps,
             Layout(tuple(map(Sentence.length, sentences)), device),
             [one.focus for one in sentences],
             top_layers,
             is_quick,
         )
-
-
-@lru_cache(maxsize=2**16)
-def _letters(word: str) -> bytes:
-    """Hashed code points, so that any script works. A long word keeps both of its ends."""
-    half = _LETTERS_PER_WORD // 2
-    kept = word if len(word) <= _LETTERS_PER_WORD else word[:half] + word[-half:]
-    codes = [1 + ord(letter) % (LETTER_BUCKETS - 1) for letter in kept]
-    # Cached arrays would lie scattered among the large tensors and fragment the heap.
-    return np.array(codes + [0] * (_LETTERS_PER_WORD - len(codes)), np.int16).tobytes()

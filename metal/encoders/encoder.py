@@ -2,24 +2,21 @@
 
 import copy
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from episodes.errors import InputError
-from episodes.text.gaps import spaced
-from episodes.text.units import Extent, join_words, well_formed
 from metal.config import WordsConfig
 from metal.encoders import passes
 from metal.encoders.integers import has_integers, to_integers
 from metal.encoders.layers import BERT_FAMILY, Layer, PretrainedLayers, linear_shapes
 from metal.encoders.loading import load, local_folder
 from metal.encoders.pieces import Pieces
+from metal.inference.word_pieces import PieceWindows
 
 _WINDOW = 256
 _COMMON_PIECES = 31_000  # a vocabulary is in order of frequency
@@ -61,6 +58,16 @@ class Encoder:
         return int(self._transformer.config.hidden_size) * len(self.config.layers)
 
     @property
+    def tokenizer(self) -> Any:
+        """As the `tokenizers` library has it."""
+        return self._tokenizer.backend_tokenizer
+
+    @property
+    def window(self) -> int:
+        """The most pieces that it reads at once."""
+        return int(min(_WINDOW, self._tokenizer.model_max_length))
+
+    @property
     def module(self) -> nn.Module:
         """The weights that fine-tuning changes."""
         module: nn.Module = self._table if self.config.kind == "static" else self._transformer
@@ -71,45 +78,32 @@ class Encoder:
 
         A long sentence is read in overlapping windows, and every reading of a piece counts.
         """
-        given = zip_longest(sentences, gaps)
-        laid_out = (spaced(words, own) if own else join_words(words) for words, own in given)
-        texts, extents = zip(*laid_out, strict=True)
         with _ONE_THREAD:
-            window, width = min(_WINDOW, self._tokenizer.model_max_length), self.width
-            windows = self._tokenizer(
-                [well_formed(text) for text in texts],
-                truncation=True,
-                max_length=window,
-                stride=window // 4,
-                return_overflowing_tokens=True,
-                return_offsets_mapping=True,
-                return_attention_mask=False,
-                return_token_type_ids=False,
-                split_special_tokens=True,
-            )
-        # Laying the texts end to end lets one search place the pieces of a whole batch.
-        shifts = np.cumsum([0, *(len(text) + 1 for text in texts)])
-        words = _shifted(extents, shifts)
-        totals = torch.zeros(len(words), width, device=self.device)
-        counts = torch.zeros(len(words), 1, device=self.device)
-        pieces, offsets = windows["input_ids"], windows["offset_mapping"]
-        owners = np.array(windows["overflow_to_sample_mapping"])
-        for rows in _batches_by_length(
-            pieces, _PIECES_PER_BATCH.get(self.device.type, _PIECES_ON_A_GPU)
-        ):
-            vectors = self._piece_vectors([pieces[row] for row in rows])
-            places = _shifted([offsets[row] for row in rows], shifts[owners[rows]])
-            piece, word = (torch.from_numpy(at).to(self.device) for at in _overlaps(places, words))
-            totals.index_add_(0, word, vectors[piece].float())
+            cut, width = PieceWindows.of(self.tokenizer, self.window, sentences, gaps), self.width
+        totals = torch.zeros(len(cut.words), width, device=self.device)
+        counts = torch.zeros(len(cut.words), 1, device=self.device)
+        size = _PIECES_PER_BATCH.get(self.device.type, _PIECES_ON_A_GPU)
+        for windows, *pairs in cut.batches(size):
+            piece, word = (torch.from_numpy(at).to(self.device) for at in pairs)
+            totals.index_add_(0, word, self._piece_vectors(windows)[piece].float())
             counts.index_add_(0, word, counts.new_ones(len(word), 1))
         return totals.div_(counts.clamp_(min=1))
 
     def pieces(self) -> Pieces:
         """Its input embeddings, to use without it."""
-        tokenizer = copy.deepcopy(self._tokenizer.backend_tokenizer)
+        tokenizer = copy.deepcopy(self.tokenizer)
         if hasattr(tokenizer.pre_tokenizer, "add_prefix_space"):
             tokenizer.pre_tokenizer.add_prefix_space = True  # or a word is cut as a suffix is
         return Pieces(tokenizer.to_str(), self._table.weight.detach())
+
+    def for_export(self) -> nn.Module:
+        """Return a copy of the transformer that reads padded windows. A BERT's is of 8 bits."""
+        with _ONE_THREAD:
+            model: Any = copy.deepcopy(self._transformer)
+            if model.config._attn_implementation == passes.UNPADDED:
+                self._to_integers(model)
+                model.set_attn_implementation("sdpa")
+        return cast(nn.Module, model)
 
     def is_common_word(self, word: str) -> bool:
         with _ONE_THREAD:
@@ -188,9 +182,12 @@ class Encoder:
         if not is_unpadded:
             self._try(model)
         if is_unpadded and self._is_quick and has_integers(self.device):
-            sample = self._tokenizer(list(SAMPLE), truncation=True)["input_ids"]
-            to_integers(model.encoder, lambda: passes.unpadded_pass(model, sample, [0]))
+            self._to_integers(model)
         return model.to(self.device)
+
+    def _to_integers(self, model: Any) -> None:
+        sample = self._tokenizer(list(SAMPLE), truncation=True)["input_ids"]
+        to_integers(model.encoder, lambda: passes.unpadded_pass(model, sample, [0]))
 
     @torch.no_grad()
     def _try(self, model: Any) -> None:
@@ -220,28 +217,3 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-def _batches_by_length(windows: Sequence[Sequence[int]], pieces: int) -> Iterator[list[int]]:
-    longest_first = sorted(range(len(windows)), key=lambda row: -len(windows[row]))
-    at = 0
-    while at < len(windows):
-        size = pieces // max(len(windows[longest_first[at]]), 1)
-        yield longest_first[at : at + size]
-        at += size
-
-
-def _shifted(groups: Sequence[Sequence[Extent]], shifts: np.ndarray) -> np.ndarray:
-    """[extents of all groups, 2], each group moved by its shift."""
-    flat = np.fromiter(chain.from_iterable(chain.from_iterable(groups)), np.int64)
-    sizes = [len(group) for group in groups]
-    return np.asarray(flat.reshape(-1, 2) + np.repeat(shifts[: len(groups)], sizes)[:, None])
-
-
-def _overlaps(pieces: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each (piece, word) pair that shares a character. A Chinese piece may cover several words."""
-    first = np.searchsorted(words[:, 1], pieces[:, 0], side="right")
-    sizes = (np.searchsorted(words[:, 0], pieces[:, 1]) - first).clip(min=0)
-    sizes[pieces[:, 0] == pieces[:, 1]] = 0
-    piece = np.repeat(np.arange(len(pieces)), sizes)
-    return piece, first[piece] + np.arange(len(piece)) - (sizes.cumsum() - sizes)[piece]

@@ -1,21 +1,51 @@
-"""An encoder's linear layers in 8-bit integers, which a CPU multiplies twice as fast or more.
+"""An encoder's linear layers in 8-bit integers, which ONNX Runtime multiplies.
 
 Each piece has a scale of its own, so its result does not depend on what else is in the batch.
 """
 
-import platform
 from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from metal.inference.sessions import session
+
+OPSET = 23
 # Without VNNI, two products are summed in 16 bits, which weights of 8 bits would overflow.
-_LARGEST_WEIGHT, _LARGEST_INPUT, _ZERO = 63, 127, 128
+_LARGEST_WEIGHT = 63
+_PARTS = ("damping", "weights", "scales", "bias")
+_IMPORTS = f'opset_import: ["": {OPSET}, "com.microsoft": 1, "metal": 1]'
+FUNCTION = f"""
+<domain: "metal", {_IMPORTS}>
+IntegerLinear (inputs, damping, weights, scales, bias) => (outputs) {{
+    last = Constant <value = int64[1] {{-1}}> ()
+    least = Constant <value = float {{1e-12}}> ()
+    step = Constant <value = float {{{1 / 127}}}> ()
+    zero = Constant <value = uint8 {{128}}> ()
+    rows = Mul(inputs, damping)
+    highest = ReduceMax(rows, last)
+    lowest = ReduceMin(rows, last)
+    deepest = Neg(lowest)
+    peaks = Max(highest, deepest, least)
+    inverse = Reciprocal(peaks)
+    shares = Mul(rows, inverse)
+    whole = QuantizeLinear(shares, step, zero)
+    products = com.microsoft.MatMulIntegerToFloat(whole, weights, step, scales, zero)
+    scaled = Mul(products, peaks)
+    outputs = Add(scaled, bias)
+}}"""
+_MODEL = f"""
+<ir_version: 11, {_IMPORTS}>
+linear (float[N, K] inputs, float[K] damping, int8[K, M] weights, float[M] scales, float[M] bias)
+=> (float[N, M] outputs) {{ outputs = metal.IntegerLinear(inputs, damping, weights, scales, bias) }}
+{FUNCTION}"""
 
 
 def has_integers(device: torch.device) -> bool:
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return device.type == "cpu" and is_x86 and torch.backends.mkldnn.is_available()
+    return device.type == "cpu" and find_spec("onnxruntime") is not None
 
 
 class IntegerLinear(nn.Module):
@@ -26,23 +56,32 @@ class IntegerLinear(nn.Module):
         """
         super().__init__()
         weight = layer.weight.detach()
-        self.damping = (weight.abs().amax(0).clamp(min=1e-5) / peaks.clamp(min=1e-5)).sqrt()
-        weight = weight / self.damping
-        self.scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
-        whole = weight.div_(self.scales[:, None]).round_().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(whole, None)
-        self.zeros, self.bias = torch.zeros(len(weight), dtype=torch.long), layer.bias.detach()
+        damping = (weight.abs().amax(0).clamp(min=1e-5) / peaks.clamp(min=1e-5)).sqrt()
+        weight = weight / damping
+        scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
+        whole = weight.div_(scales[:, None]).round_().to(torch.int8).T.contiguous()
+        for name, one in zip(_PARTS, (damping, whole, scales, layer.bias.detach()), strict=True):
+            self.register_buffer(name, one)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.flatten(0, -2) * self.damping
-        scale = torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-12)
-        scale /= _LARGEST_INPUT
-        whole = rows.div_(scale).add_(_ZERO + 0.5).to(torch.int16).to(torch.uint8)
-        weights = (self.packed, self.scales, self.zeros, None)
-        products = torch.ops.onednn.qlinear_pointwise(
-            whole, 1.0, _ZERO, *weights, 1.0, 0, torch.float32, "none", [], ""
-        )
-        return torch.addcmul(self.bias, products, scale, out=products).view(*inputs.shape[:-1], -1)
+        parts = {name: self.get_buffer(name) for name in _PARTS}
+        shape = (*inputs.shape[:-1], len(parts["bias"]))
+        if torch.compiler.is_exporting():
+            given = [inputs, *parts.values()]
+            return torch.onnx.ops.symbolic(
+                "metal::IntegerLinear", given, dtype=torch.float32, shape=shape, version=1
+            )
+        arrays = {k: v.numpy() for k, v in {"inputs": inputs.flatten(0, -2), **parts}.items()}
+        [outputs] = _session(torch.get_num_threads()).run(None, arrays)
+        return torch.from_numpy(outputs).view(shape)
+
+
+@cache
+def _session(threads: int) -> Any:
+    """One serves all layers, since each has a pool of threads."""
+    from onnx.parser import parse_model
+
+    return session(parse_model(_MODEL).SerializeToString(), threads)
 
 
 @torch.no_grad()

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -19,8 +18,9 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from metal.encoders.integers import has_integers, to_integers
 from metal.encoders.passes import ATTENTION
+from metal.inference.arrays import attention_groups
 
-MARKS, _MAPS = 2, 4
+_MAPS = 4
 BERT_FAMILY = ("bert", "roberta", "xlm-roberta")
 _LENGTH_STEP = {"cpu": 16}
 _LENGTH_STEP_ON_A_GPU = 128
@@ -44,21 +44,11 @@ class AttentionGroups:
 
     @classmethod
     def of(cls, lengths: Sequence[int], device: torch.device) -> Self:
-        sizes, step = np.array(lengths), _LENGTH_STEP.get(device.type, _LENGTH_STEP_ON_A_GPU)
-        starts, words = sizes.cumsum() - sizes, sizes.sum()
-        padded = -((sizes + MARKS) // -step) * step
-        rows, masks, owners = [], [], []
-        for length in np.unique(padded):
-            own, at = padded == length, np.arange(length) - MARKS
-            masks.append(at < sizes[own, None])
-            word = starts[own, None] + at
-            owners.append(np.where(masks[-1] & (at >= 0), word, words))
-            # Any row can pad. Were it always one, a GPU would add up its gradients in turn.
-            rows.append(np.where(at >= 0, word % words, words + MARKS + at))
-        places = np.argsort(np.concatenate(owners, None), kind="stable")[:words]
+        step = _LENGTH_STEP.get(device.type, _LENGTH_STEP_ON_A_GPU)
+        rows, masks, places = attention_groups(lengths, step)
         return cls(
             [torch.from_numpy(one).to(device) for one in rows],
-            [torch.from_numpy(one[:, None, None]).to(device) for one in masks],
+            [torch.from_numpy(one).to(device) for one in masks],
             torch.from_numpy(places).to(device),
         )
 
@@ -119,10 +109,13 @@ class PretrainedLayers:
         self, states: Tensor, marks: Tensor, lengths: Sequence[int], updates: Sequence[Update] = ()
     ) -> Tensor:
         """[words, width] `updates` has one for each linear map of each layer, or none."""
-        groups, states = AttentionGroups.of(lengths, states.device), states.to(self.marks.dtype)
+        groups, states = self.grouped(lengths, states.device), states.to(self.marks.dtype)
         for at, (layer, own) in enumerate(zip(self.layers, marks, strict=True)):
             states = layer(states, own, groups, updates[_MAPS * at : _MAPS * (at + 1)])
         return states
+
+    def grouped(self, lengths: Sequence[int], device: torch.device) -> AttentionGroups:
+        return AttentionGroups.of(lengths, device)
 
     @cached_property
     def halved(self) -> PretrainedLayers:

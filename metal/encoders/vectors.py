@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,7 +11,6 @@ from torch.utils.dlpack import from_dlpack
 
 from episodes.errors import InputError
 from episodes.text.sentences import Sentence
-from episodes.text.units import normalised
 from metal.config import WordsConfig
 from metal.encoders.batch import Batch
 from metal.encoders.cache import FeatureCache, feature_key
@@ -20,12 +18,10 @@ from metal.encoders.encoder import Encoder
 from metal.encoders.layers import PretrainedLayers
 from metal.encoders.pieces import Pieces
 from metal.encoders.table import Table
+from metal.inference.spelling import Text, as_encoded, spelled
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 from metal.runtime.progress import progress_bar
 
-Words = tuple[str, ...]
-Text = tuple[Words, bytes]
-"""Words and their gaps: all of a sentence that its vectors depend on."""
 _LARGE_BATCH, _PHRASES_KEPT = 8, 10_000
 _PART, _LONG_WORD = 4, re.compile("[A-Za-z][a-z]{7,29}|[A-Z]{8,30}")
 
@@ -76,14 +72,6 @@ class WordVectors:
             return self.source.tensors()
         return self.source.module.state_dict() if self.config.fine_tune else {}
 
-    def spelled(self, sentence: Sentence) -> Sentence:
-        """Return it with its words as the model reads them."""
-        words, text = sentence.words, "".join(sentence.words)
-        if sentence.gaps and not (text.isascii() and "\n" not in text):
-            words = tuple(map(normalised, words))
-        words = _lower(words) if self.config.case == "ignored" else words
-        return sentence if words is sentence.words else replace(sentence, words=words)
-
     def spaced_name(self, name: str) -> str:
         """Return "first name" for "firstname", which top layers would read as one unknown unit."""
         if not (self.config.top_layers and isinstance(encoder := self.source, Encoder)):
@@ -119,8 +107,8 @@ class WordVectors:
     def batch(self, sentences: Sequence[Sentence], *, cache: bool = True) -> Batch:
         is_table = isinstance(self.source, Pieces)
         vectors = self.source.encode if is_table else self.lookup(sentences, cache=cache)
-        spelled = list(map(self.spelled, sentences))
-        return Batch.of(spelled, vectors, self.device, self.top_layers, self._is_quick)
+        own = [spelled(one, self.config.case) for one in sentences]
+        return Batch.of(own, vectors, self.device, self.top_layers, self._is_quick)
 
     def top_layers(self) -> PretrainedLayers:
         if not isinstance(self.source, Encoder):
@@ -144,8 +132,7 @@ class WordVectors:
                 self._held.pop(key, None)
 
     def _as_encoded(self, sentence: Sentence) -> Text:
-        words = self.spelled(sentence).words
-        return words if self.config.case == "kept" else _lower(words), sentence.gaps
+        return as_encoded(sentence, self.config.case)
 
     @property
     def _is_costly(self) -> bool:
@@ -194,10 +181,6 @@ def through_cache(
 
 def precision(exact: bool = False) -> str:
     return "float32" if exact else "quick"
-
-
-def _lower(words: Words) -> Words:
-    return tuple(map(str.lower, words))
 
 
 def _length(text: Text) -> int:

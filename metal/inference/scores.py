@@ -16,6 +16,16 @@ class SpanScores:
     probabilities: np.ndarray
     """[spans, types] That it is a span of each type."""
 
+    @classmethod
+    def of(
+        cls, starts: np.ndarray, ends: np.ndarray, probabilities: np.ndarray, lengths: Sequence[int]
+    ) -> SpanScores:
+        """`starts` and `ends` count all the units of a batch, whose windows have these lengths."""
+        firsts = np.cumsum([0, *lengths[:-1]])
+        rows = np.searchsorted(firsts, starts, "right") - 1
+        places = np.stack([rows, starts - firsts[rows], ends - firsts[rows]], 1)
+        return cls(len(lengths), places, probabilities)
+
     def above(self, bars: float | np.ndarray, types: Sequence[str]) -> list[list[Span]]:
         """Return each window's spans that are above their type's bar, the likeliest first."""
         rows, kinds = np.nonzero(self.probabilities > bars)

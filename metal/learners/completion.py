@@ -12,10 +12,10 @@ import torch
 
 from episodes.text.sentences import Sentence, Span, in_order
 from metal.encoders.vectors import WordVectors
+from metal.inference.extractor import Extractor
 from metal.learners.base import Learner
 from metal.learners.breadth import type_weights
 from metal.learners.prototypical import Prototypical
-from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.support import Support
 

@@ -14,9 +14,9 @@ from episodes.text.events import arguments_of
 from episodes.text.sentences import Sentence, count_types
 from metal.config import Config, EventsConfig
 from metal.encoders.vectors import WordVectors
+from metal.inference.events import EventExtractor
+from metal.inference.extractor import Extractor
 from metal.learners import Learner, new_learner
-from metal.network.events import EventExtractor
-from metal.network.extractor import Extractor
 from metal.network.matcher import Matcher
 from metal.network.matching import Matching
 from metal.network.support import Support

@@ -12,9 +12,9 @@ from torch.nn import functional
 from episodes.text.gaps import Gap
 from metal.config import NetworkConfig
 from metal.encoders.batch import Batch
+from metal.inference.search import Position
 from metal.network.convolutions import CharacterCNN, WordCNN
 from metal.network.focus import Focus
-from metal.network.labels import Position
 from metal.network.layers import ablate, dropout
 from metal.network.recurrent import CharacterLSTM, WordLSTM
 from metal.network.top_layers import TopLayers
@@ -96,15 +96,17 @@ class ContextEncoder(nn.Module):
         )
 
     def read(self, batch: Batch, top_outputs: Tensor | None = None) -> EncodedText:
-        (count, frozen), characters = batch.vectors.shape, self.characters(batch.letters)
-        width = self.from_vectors.in_features
-        buffer = self.mean.new_empty(count, width + self.learned_width)
-        buffer[:, :frozen].copy_(batch.vectors).sub_(self.mean).div_(self.deviation)
+        characters, parts = self.characters(batch.letters), [batch.vectors]
         if self.top:
-            buffer[:, frozen:width] = (
+            parts.append(
                 self.top_outputs(batch, characters) if top_outputs is None else top_outputs
             )
-        vectors = buffer[:, :width]
+        spare = self.mean.new_zeros(batch.vectors.shape[0], self.learned_width)
+        buffer = torch.cat([*parts, spare], 1).to(spare.dtype)
+        rest = (0, buffer.shape[1] - len(self.mean))
+        buffer.sub_(functional.pad(self.mean, rest))
+        buffer.div_(functional.pad(self.deviation, rest, value=1))
+        vectors = buffer[:, : self.from_vectors.in_features]
         from_vectors = self.from_vectors(vectors)
         if self.training and self.config.word_dropout:
             kept = uniform_like(from_vectors[:, :1]) >= self.config.word_dropout

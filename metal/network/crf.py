@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from metal.encoders.batch import Layout
 from metal.inference.scores import SpanScores
-from metal.network.labels import Labels, Position
+from metal.inference.search import Position
+from metal.network.labels import Labels
 from metal.network.spans import as_span_scores
 
 IMPOSSIBLE = -1e4

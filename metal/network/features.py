@@ -11,7 +11,8 @@ from xxhash import xxh3_128
 from episodes.text.sentences import Sentence
 from metal.encoders.batch import Layout
 from metal.encoders.encoder import Encoder
-from metal.encoders.vectors import Text, WordVectors, through_cache
+from metal.encoders.vectors import WordVectors, through_cache
+from metal.inference.spelling import Text, spelled
 from metal.network.context import ContextEncoder, EncodedText
 from metal.runtime.batching import by_words
 
@@ -66,6 +67,9 @@ class FeatureStore:
     def holding(self, sentences: Iterable[Sentence]) -> AbstractContextManager[None]:
         return self.vectors.holding(sentences, cache=self._cache)
 
+    def scoring(self, sentences: Iterable[Sentence]) -> AbstractContextManager[None]:
+        return torch.no_grad()
+
     def by_length(self, sentences: Sequence[Sentence], rows: Iterable[int]) -> Iterator[list[int]]:
         """Batches of these rows. The decoder takes as many steps as a batch's longest sentence."""
 
@@ -78,8 +82,7 @@ class FeatureStore:
         batch = self.vectors.batch(sentences)
         if not self._cache_top:
             return self._network.read(batch)
-        spelled = map(self.vectors.spelled, sentences)
-        texts = [(one.words, one.gaps) for one in spelled]
+        texts = [(spelled(one, self.vectors.config.case).words, one.gaps) for one in sentences]
         by_text = dict(zip(texts, sentences, strict=True))
 
         def encode(missing: list[Text]) -> Sequence[Tensor]:

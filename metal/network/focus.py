@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from metal.config import NetworkConfig
 from metal.encoders.batch import Batch
 from metal.network.layers import dropout
-from metal.network.spans import span_means
 
 _DISTANCES = (1, 2, 3, 4, 5, 7, 10, 15, 25)
 _TRIGGER_MARK, _MARK_GAIN = 0.25, 5
@@ -47,8 +46,8 @@ class Focus(nn.Module):
         layout, places = batch.layout, _Places.of(batch, self.edges)
         nearest, side = places.nearest, places.bucket - len(_DISTANCES)
         vectors = dropout(vectors, self.rate, self.training)
-        trigger = self.as_trigger(span_means(vectors, places.first, places.last + 1))
-        trigger = trigger[layout.sentence]
+        sums = layout.reduce(self.as_trigger(vectors) * (side == 0)[:, None], "sum")
+        trigger = (sums / (places.last + 1 - places.first)[:, None])[layout.sentence]
         own, obstacles = self.as_word(vectors).chunk(2, 1)
         # A CNN cannot see far, so each word is told what lies between it and the trigger.
         marks = (obstacles - 2).sigmoid()
@@ -73,10 +72,10 @@ class _Places:
     @classmethod
     def of(cls, batch: Batch, edges: Tensor) -> Self:
         layout, sentence = batch.layout, batch.layout.sentence
-        foci = torch.tensor(batch.foci, device=layout.device) + layout.starts[:, None]
+        foci = torch.as_tensor(batch.foci, device=layout.device) + layout.starts[:, None]
         first, last = foci[:, 0], foci[:, 1].maximum(foci[:, 0] + 1) - 1
-        at = torch.arange(len(sentence), device=layout.device)
+        at = torch.arange(sentence.shape[0], device=layout.device)
         nearest = at.clamp(first[sentence], last[sentence])
-        steps = (at - nearest).sign() * torch.bucketize((at - nearest).abs(), edges, right=True)
+        steps = (at - nearest).sign() * ((at - nearest).abs()[:, None] >= edges).sum(1)
         has_focus = (foci[:, 1] > foci[:, 0])[sentence, None]
         return cls(first, last, nearest, steps + len(edges), has_focus)

@@ -12,8 +12,9 @@ from torch.nn import functional
 
 from metal.config import NetworkConfig
 from metal.encoders.batch import Layout
+from metal.inference.search import Position
 from metal.network.context import EncodedText
-from metal.network.labels import Labels, Position
+from metal.network.labels import Labels
 from metal.network.ridge import SIDES, fit_ridge, sum_sides
 from metal.network.spans import span_means
 
@@ -97,7 +98,7 @@ class Metric(nn.Module):
         """[words, metric] `buffer` has that shape, and starts with the words' vectors."""
         vectors, spare = buffer.tensor_split([len(self.log_scale)], 1)
         learned = _unit(self.project(states)) * self.log_share.exp()
-        if torch.is_grad_enabled():
+        if torch.is_grad_enabled() or torch.compiler.is_exporting():
             return torch.cat([_unit(vectors * self.log_scale.exp()), learned], 1)
         # The same in place, since most of the time goes on making tensors as wide as these.
         vectors.mul_(self.log_scale.exp())

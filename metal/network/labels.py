@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Self
 
 import numpy as np
@@ -11,16 +10,7 @@ from torch import Tensor
 
 from episodes.text.sentences import Span
 from metal.encoders.batch import Layout
-
-
-class Position(IntEnum):
-    """Where a word stands in a span, whatever its type."""
-
-    OUTSIDE = 0
-    BEGIN = 1
-    INSIDE = 2
-    END = 3
-    SINGLE = 4
+from metal.inference.search import Position
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,12 @@
 """Small pieces that several parts of the network share."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor, nn
 
-from metal.encoders.batch import LETTER_BUCKETS, Layout
+from metal.encoders.batch import Layout
+from metal.inference.spelling import LETTER_BUCKETS
 from metal.runtime.randomness import uniform_like
 
 LETTER_WIDTH = 16
@@ -39,3 +42,10 @@ def ablate(layer: nn.Module) -> None:
     """Ablate a part by holding at zero the layer through which it speaks."""
     for weight in layer.parameters():
         weight.requires_grad_(False).zero_()
+
+
+def take_fitting(module: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    """Load those of another network's weights whose names and shapes this one has too."""
+    shapes = {name: one.shape for name, one in module.state_dict().items()}
+    fitting = {name: one for name, one in weights.items() if shapes.get(name) == one.shape}
+    module.load_state_dict(fitting, strict=False)

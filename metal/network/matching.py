@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from torch import Tensor
+import numpy as np
 
 from episodes.ontology import Ontology
 from episodes.text.events import focused
 from episodes.text.sentences import Event, Sentence, Span
 from metal.encoders.vectors import WordVectors
-from metal.network.extractor import Extractor
+from metal.inference.backend import Mention
+from metal.inference.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.matcher import Matcher, Placed
 from metal.network.structures import Structures
-
-Mention = tuple[Sentence, Event]
 
 
 @dataclass(frozen=True)
@@ -26,19 +25,16 @@ class Matching:
     ontology: Ontology
     vectors: WordVectors
 
-    def type_logits(self, mentions: Sequence[Mention], features: FeatureStore) -> Tensor:
-        """[mentions, types + 1] The last is that of no listed type."""
+    def type_logits(self, mentions: Sequence[Mention], features: FeatureStore) -> np.ndarray:
         placed = self._place(with_candidates(mentions, self.finder, features))
-        return self.matcher.types(placed, self._types).logits
+        return self.matcher.types(placed, self._types).logits.numpy(force=True)
 
-    def role_logits(self, name: str, arguments: Sequence[tuple[Span, Mention]]) -> Tensor:
-        """[arguments, roles] For the roles of the type so named."""
+    def role_logits(self, name: str, arguments: Sequence[tuple[Span, Mention]]) -> np.ndarray:
         paths = [_path(*one) for one in arguments]
         owners, number = self._types.structures.owners, sorted(self.ontology).index(name)
         chosen = owners.new_full((len(paths),), number)
-        return self.matcher.roles(self._place(paths), self._types, chosen).logits[
-            :, owners == number
-        ]
+        logits = self.matcher.roles(self._place(paths), self._types, chosen).logits
+        return logits[:, owners == number].numpy(force=True)
 
     @cached_property
     def _types(self) -> Placed:

@@ -34,7 +34,7 @@ class Mixer(nn.Module):
 
     def forward(self, words: EncodedText, head: Head, layout: Layout, spans: bool) -> WordScores:
         by_type, shared, edges = (_GAIN * part for part in head.outputs(words.points, layout))
-        facts = head.type_facts.expand(len(shared), -1, -1)
+        facts = head.type_facts.expand(shared.shape[0], -1, -1)
         behind_best = by_type - by_type.amax(1, keepdim=True)
         # Many types, and slots above all, occur once in a sentence, so its words are rivals.
         behind_rivals = by_type - layout.reduce(by_type, "amax")[layout.sentence]
@@ -47,7 +47,7 @@ class Mixer(nn.Module):
             (types[..., None] * torch.cat([hidden, by_type], 2)).sum(1),
             shared,
             words.prior.softmax(1),
-            head.task_facts.expand(len(shared), -1),
+            head.task_facts.expand(shared.shape[0], -1),
             (types * types).sum(1, keepdim=True),
             (types * layout.previous(types)).sum(1, keepdim=True),
         ]
@@ -59,7 +59,7 @@ class Mixer(nn.Module):
         if not (spans and self.spans):
             return scores
         own = torch.cat([by_type, edges, 2 * types[..., None]], 2)
-        around = layout.windows(own.flatten(1)).view(len(own), 3, *own.shape[1:]).unbind(1)
+        around = layout.windows(own.flatten(1)).view(own.shape[0], 3, *own.shape[1:]).unbind(1)
         cues = torch.cat([*around, behind_best, facts], 2)
         type_free = torch.cat([evidence, 2 * positions.softmax(1)], 1)
         return replace(scores, spans=self.spans(cues, words.states, type_free, layout))

@@ -6,20 +6,22 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from metal.encoders.batch import Layout
 from metal.inference.decoding import Decoding
 from metal.inference.scores import SpanScores
+from metal.inference.search import Position, SpanFactors, span_scores
 from metal.network.chain import Chain
 from metal.network.context import ContextEncoder, EncodedText
 from metal.network.decoder import Decoder
-from metal.network.labels import Labels, Position
+from metal.network.labels import Labels
 from metal.network.span_scorer import SpanLogits
-from metal.network.spans import as_span_scores, likely_spans, span_loss, span_means
+from metal.network.spans import span_loss
 
-_DECODER_SHARE, _OVERLAP_BAR = 0.25, 0.7
+_OVERLAP_BAR = 0.7
 
 
 class Predictor(ABC):
@@ -56,6 +58,9 @@ class Predictor(ABC):
         """[words, types] Given that each word is in a span."""
         return self.chain(words, layout).options[:, 0, 1:].clamp(min=1e-30).log()
 
+    def label_logits(self, words: EncodedText, layout: Layout) -> np.ndarray:
+        return self.type_logits(words, layout).numpy(force=True)
+
     def tensors(self) -> dict[str, Tensor]:
         """Return what it knows of its task, beside the network's weights."""
         return {}
@@ -82,6 +87,10 @@ class LSTMPredictor(Predictor):
     def scores(self, words: EncodedText, layout: Layout, spans: bool = False) -> WordScores:
         """With `spans`, the span scorer runs too, if the network has one."""
 
+    @abstractmethod
+    def with_tensors(self, tensors: Mapping[str, Tensor]) -> Self:
+        """Return the same network on the task whose `tensors` these are."""
+
     def scores_spans(self, overlapping: bool) -> bool:
         """Return whether the span scorer has a say in a task with overlaps, or in one without."""
         return True
@@ -102,20 +111,10 @@ class LSTMPredictor(Predictor):
     ) -> SpanScores:
         scores = self.scores(words, layout, self.scores_spans(overlapping))
         joint = self.decoder.search(scores.inputs, scores.positions, layout)
-        floor = floor / 4 if scores.spans else floor  # since either may lift the other's
-        starts, ends, chances = likely_spans(joint, floor)
-        decoded = chances[:, None] * span_means(scores.types, starts, ends).softmax(1)
-        if scores.spans is None:
-            return as_span_scores(starts, ends, decoded, layout)
-        size, (more_starts, more_ends) = len(joint) + 1, scores.spans.likely(layout, 4 * floor)
-        codes = torch.cat([starts * size + ends, more_starts * size + more_ends])
-        codes, rows = codes.unique(return_inverse=True)
-        scored = scores.spans.probabilities(starts := codes // size, ends := codes % size)
-        both = (scored * (1 - _DECODER_SHARE)).index_add_(
-            0, rows[: len(decoded)], decoded, alpha=_DECODER_SHARE
-        )
-        # The decoder sees one layer, so where spans overlap it has no say against one.
-        return as_span_scores(starts, ends, both.maximum(scored) if overlapping else both, layout)
+        parts = (joint, scores.types, *(scores.spans.factors() if scores.spans else ()))
+        decoded, types, *rest = (one.numpy(force=True) for one in parts)
+        factors = SpanFactors(*rest) if rest else None
+        return span_scores(decoded, types, factors, layout.lengths, floor, overlapping)
 
     def tag_probabilities(self, words: EncodedText, positions: Tensor, layout: Layout) -> Tensor:
         scores = self.scores(words, layout)

@@ -6,7 +6,6 @@ product, so a search can drop a span as soon as it falls under a floor.
 """
 
 from dataclasses import dataclass
-from math import log
 
 import torch
 from torch import Tensor, nn
@@ -14,10 +13,10 @@ from torch.nn import functional
 
 from metal.config import NetworkConfig
 from metal.encoders.batch import Layout
-from metal.network.labels import Labels, Position
-from metal.network.spans import span_means
+from metal.inference.search import PAIR_BIAS, Position
+from metal.network.labels import Labels
 
-_HIDDEN, _PAIR_BIAS = 32, 3
+_HIDDEN = 32
 _LEAST_WIDTH, _EDGE_WEIGHT, _SLACK = 12, 0.5, 1e-3
 
 
@@ -26,34 +25,9 @@ class SpanLogits:
     edges: Tensor  # [words, types, 3]: a span starts here, ends here, goes on from the word before
     keys: Tensor  # [words, 2, width]: the word as a start, and as an end
 
-    def probabilities(self, starts: Tensor, ends: Tensor) -> Tensor:
-        """[spans, types]"""
-        start, end, onward = functional.logsigmoid(self.edges).unbind(2)
-        within = span_means(onward, starts, ends) * (ends - starts)[:, None] - onward[starts]
-        pair = functional.logsigmoid(
-            (self.keys[starts, 0] * self.keys[ends - 1, 1]).sum(1) + _PAIR_BIAS
-        )
-        return (start[starts] + within + end[ends - 1] + pair[:, None]).exp()
-
-    def likely(self, layout: Layout, floor: float) -> tuple[Tensor, Tensor]:
-        """Return the starts and the ends of all spans that may be likelier than `floor`."""
-        start, end, onward = functional.logsigmoid(self.edges).unbind(2)
-        starts, kinds = (start > log(floor)).nonzero().unbind(1)
-        lasts, so_far, found = starts, start[starts, kinds], [(starts[:0], starts[:0])]
-        while len(starts):
-            closes = so_far + end[lasts, kinds] > log(floor)
-            found.append((starts[closes], lasts[closes] + 1))
-            following = (lasts + 1).clamp(max=len(start) - 1)
-            so_far = so_far + onward[following, kinds]
-            alive = ((so_far > log(floor)) & ~layout.last[lasts]).nonzero()[:, 0]
-            starts, lasts, kinds, so_far = (
-                starts[alive],
-                following[alive],
-                kinds[alive],
-                so_far[alive],
-            )
-        starts, ends = map(torch.cat, zip(*found, strict=True))
-        return starts, ends
+    def factors(self) -> tuple[Tensor, Tensor]:
+        """Return the parts of a `SpanFactors`."""
+        return functional.logsigmoid(self.edges), self.keys
 
     def loss(self, labels: Labels, layout: Layout, weights: Tensor) -> Tensor:
         """Binary cross-entropy over all spans, and over each edge, summed. `weights` is [words]."""
@@ -69,7 +43,7 @@ class SpanLogits:
             return values.index_select(0, lasts.flatten()).view(*lasts.shape, -1)
 
         start, end, onward = functional.logsigmoid(self.edges).unbind(2)
-        pairs = (at_lasts(self.keys[:, 1]) * self.keys[:, :1]).sum(2, keepdim=True) + _PAIR_BIAS
+        pairs = (at_lasts(self.keys[:, 1]) * self.keys[:, :1]).sum(2, keepdim=True) + PAIR_BIAS
         within = (at_lasts(onward).cumsum(1) - onward[:, None]).clamp(max=0)
         logs = start[:, None] + within + at_lasts(end)
         logs = logs + functional.logsigmoid(pairs) - _SLACK

@@ -1,8 +1,10 @@
 """The tagger of Shen et al. 2018 for a fixed set of types, with an LSTM or a CRF decoder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
+import torch
 from torch import Tensor, nn
 
 from metal.config import NetworkConfig
@@ -38,13 +40,14 @@ class SupervisedNetwork(ContextEncoder):
 
     def among(self, types: Sequence[str], chosen: Iterable[str]) -> Predictor:
         """Return a predictor for some of its `types`, in the order of their names."""
-        return _WithLSTM(self, [types.index(name) for name in sorted(chosen)])
+        columns = [types.index(name) for name in sorted(chosen)]
+        return _WithLSTM(self, torch.tensor(columns, device=self.mean.device))
 
 
 @dataclass(frozen=True)
 class _WithLSTM(LSTMPredictor):
     network: SupervisedNetwork
-    columns: Sequence[int] | None = None
+    columns: Tensor | None = None
 
     @property
     def decoder(self) -> Decoder:
@@ -58,6 +61,12 @@ class _WithLSTM(LSTMPredictor):
         keys, edges = layer(words.states).tensor_split([2 * self.network.config.span_width], 1)
         logits = SpanLogits(edges.unflatten(1, (-1, 3))[:, own] - 2, keys.unflatten(1, (2, -1)) / 2)
         return replace(scores, spans=logits)
+
+    def tensors(self) -> dict[str, Tensor]:
+        return {} if self.columns is None else {"columns": self.columns}
+
+    def with_tensors(self, tensors: Mapping[str, Tensor]) -> Self:
+        return replace(self, columns=tensors.get("columns"))
 
     def scores_spans(self, overlapping: bool) -> bool:
         """Its scorer starts from nothing on each task, so in a flat one the decoder does better."""

@@ -17,6 +17,7 @@ from episodes.text.units import find_words
 from metal.encoders.batch import Batch, Layout
 from metal.encoders.layers import PretrainedLayers
 from metal.encoders.vectors import WordVectors
+from metal.inference import spelling
 from metal.inference.decoding import Decoding
 from metal.network.context import ContextEncoder, EncodedText
 from metal.network.features import FeatureStore
@@ -66,7 +67,7 @@ class Support:
         texts = [*starmap(name_sentence, names), *kept]
         weights = torch.ones(len(kept), device=source.device)
         lengths = tuple(name_sentence(name).length() for name, _ in names)
-        spelled = list(map(source.spelled, texts))
+        spelled = [spelling.spelled(one, source.config.case) for one in texts]
         return cls(decoding, lengths, spelled, source.lookup(texts), weights, source.top_layers)
 
     def __len__(self) -> int:

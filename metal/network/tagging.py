@@ -1,6 +1,8 @@
 """The few-shot CNN-CNN-LSTM: read words, fit a head to a task, then score or decode."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 from torch import Tensor
 
@@ -58,3 +60,6 @@ class Adapted(LSTMPredictor):
 
     def tensors(self) -> dict[str, Tensor]:
         return dict(vars(self.head))
+
+    def with_tensors(self, tensors: Mapping[str, Tensor]) -> Self:
+        return replace(self, head=Head(**tensors))

@@ -10,7 +10,7 @@ from torch import Tensor
 from episodes.text.sentences import Sentence, Span
 from metal.encoders.batch import Layout
 from metal.inference.decoding import Decoding
-from metal.network.extractor import Extractor, Found
+from metal.inference.extractor import Extractor, Found
 from metal.network.features import FeatureStore
 from metal.network.head import Head
 from metal.network.tagging import Adapted

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from episodes.text.gaps import Gap
 from metal.encoders.batch import Batch
-from metal.encoders.layers import MARKS, linear_shapes
+from metal.encoders.layers import linear_shapes
+from metal.inference.arrays import MARKS
 from metal.network.layers import dropout
 
 _DROPOUT = 0.05

@@ -13,10 +13,10 @@ from torch import Tensor
 from episodes.ontology import Ontology
 from episodes.text.duplicates import near_duplicates
 from episodes.text.sentences import Sentence, Span
+from metal.inference.extractor import Extractor
 from metal.learners import Learner
 from metal.learners.completion import completed_support
 from metal.learners.events import EventLearner
-from metal.network.extractor import Extractor
 from metal.network.features import FeatureStore
 from metal.network.predictor import Predictor
 from metal.network.support import HEAD_WORDS, Support

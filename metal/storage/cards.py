@@ -19,7 +19,9 @@ A meta-trained CNN-CNN-LSTM that knows no task yet. Give it one with
 {_origin(config, history)}"""
 
 
-def tagger_card(config: Config, history: History, support: Mapping[str, int]) -> str:
+def tagger_card(
+    config: Config, history: History, support: Mapping[str, int], is_packed: bool = False
+) -> str:
     types = "\n".join(
         f"- {_code(name)}: {count} labelled mentions" for name, count in support.items()
     )
@@ -30,10 +32,10 @@ Tag text with `metal tag THIS_FOLDER INPUT`. It has these {kinds}:
 
 {types}
 
-{_origin(config, history)}"""
+{_origin(config, history, is_packed)}"""
 
 
-def _origin(config: Config, history: History) -> str:
+def _origin(config: Config, history: History, is_packed: bool = False) -> str:
     best = "" if history.dev_f1 is None else f", the best on dev data (F1 {history.dev_f1:.1f})"
     groups = shareable_config(config).data.corpora
     credits = {corpus.path: corpus.credit for group in groups for corpus in group}
@@ -56,8 +58,8 @@ def _origin(config: Config, history: History) -> str:
     return f"""## Training
 
 - {method}.
-- Word vectors: {_word_vectors(config.words)}.
-- `config.yaml` has the whole recipe.
+- Word vectors: {_word_vectors(config.words, is_packed)}.
+- {"`metal.json` has the settings" if is_packed else "`config.yaml` has the whole recipe"}.
 
 ## Data
 
@@ -67,13 +69,15 @@ A score on these types or sentences is not a few-shot score.
 """
 
 
-def _word_vectors(words: WordsConfig) -> str:
+def _word_vectors(words: WordsConfig, is_packed: bool) -> str:
     is_local = Path(words.encoder).is_absolute()
     encoder = _code(Path(words.encoder).name if is_local else words.encoder)
     if words.kind == "distilled":
         return f"static, from the input embeddings of {encoder}, and kept in this folder"
     if words.file:
         return f"static, from {_code(Path(words.file).name)}, and kept in this folder"
+    if is_packed:
+        return f"from {encoder} at `{words.revision}`, whose layers are in this folder's graphs"
     place = "which is kept in this folder" if is_local else "which is loaded by name"
     place = "fine-tuned and kept in this folder" if words.fine_tune else place
     if words.top_layers:

@@ -7,17 +7,18 @@ from torch import Tensor
 from torch.nn import Parameter
 
 from episodes.ontology import Ontology, describe
-from metal.config import EventsConfig
+from metal.config import NetworkConfig
 from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
+from metal.inference.events import EventExtractor
+from metal.inference.extractor import Extractor
 from metal.learners import Learner, new_learner
 from metal.learners.distillation import all_roles
 from metal.learners.events import ANY_ROLE, EventLearner
-from metal.network.events import EventExtractor
-from metal.network.extractor import Extractor
 from metal.network.matching import Matching
 from metal.network.supervised import SupervisedNetwork
-from metal.storage.folders import Stored, prefixed, under, weights_of
+from metal.storage.folders import prefixed, under
+from metal.storage.weights import Stored, weights_of
 
 
 def facts(extractor: Extractor) -> dict[str, Any]:
@@ -50,8 +51,9 @@ def restore(stored: Stored, vectors: WordVectors) -> Extractor:
     saved = stored.facts["events"]
     ontology = describe(saved["ontology"])
     tasks = {k: Decoding.restore(ontology.roles[k], own) for k, own in saved["roles"].items()}
-    if config.words.kind == "distilled":
-        roles, matching = _students(config.events, ontology, tasks, tensors), None
+    if config.learner.name == "supervised":
+        network = config.events.network.above(config.words, width)
+        roles, matching = _students(network, ontology, tasks, tensors), None
     else:
         events = EventLearner(config, config.events, width).to(vectors.device).eval()
         events.matcher.load_state_dict(under("matcher.", tensors))
@@ -77,7 +79,7 @@ def _adapted(
 
 
 def _students(
-    config: EventsConfig,
+    config: NetworkConfig,
     ontology: Ontology,
     tasks: Mapping[str, Decoding],
     tensors: Mapping[str, Tensor],
@@ -85,14 +87,14 @@ def _students(
     if not tasks:
         return {}
     names, mean = all_roles(ontology), tensors["shared.mean"]
-    network = SupervisedNetwork(len(mean), config.network, len(names)).to(mean.device).eval()
+    network = SupervisedNetwork(len(mean), config, len(names)).to(mean.device).eval()
     network.load_state_dict(under("shared.", tensors))
     return {name: Extractor(network.among(names, one.types), one) for name, one in tasks.items()}
 
 
 def _of_arguments(extractor: EventExtractor) -> dict[str, Tensor]:
     """Return, of each type's network, only the weights that it does not share with the others."""
-    if not (matching := extractor.matching):
+    if not isinstance(matching := extractor.matching, Matching):
         student = next((one.predictor.network for one in extractor.roles.values()), None)
         return weights_of(student, "shared.") if student else {}
     finder = matching.finder.predictor

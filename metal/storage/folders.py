@@ -1,66 +1,41 @@
-"""Models and taggers as folders: safetensors, JSON, the config and a card. No pickle."""
+"""The folders of models and taggers: where they are, what they hold, and swapping one in."""
 
-import hashlib
 import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
-import yaml
-from safetensors import SafetensorError
-from torch import Tensor, nn
+from xxhash import xxh3_128_hexdigest
 
 from episodes.errors import InputError, listing
 from episodes.files import StrPath, drafting
-from episodes.parsing import parse_json, read_yaml
+from episodes.formats.arrow import HUB_PREFIX
+from episodes.parsing import parse_json
 from metal import bundled
-from metal.config import Config
-from metal.config.recipes import load_config
-from metal.encoders.loading import copy_encoder, local_folder
-from metal.runtime.randomness import initialising
-from metal.storage.local_paths import shareable_config
-from metal.storage.migrations import migrate
+from metal.storage.fetching import MANIFEST, from_archive, from_hub
 
 FORMAT_VERSION = 2
-_ENCODER = "./metal-encoder"
-_MANIFEST, _WEIGHTS = "metal.json", "weights.safetensors"
-_CONFIG, _CARD = "config.yaml", "README.md"
-_MAKERS = {"model": "`metal train`", "tagger": "`metal adapt`"}
+ENCODER, WEIGHTS, PACKED = "./metal-encoder", "weights.safetensors", "packed tagger"
+_MAKERS = {"model": "`metal train`", "tagger": "`metal adapt`", PACKED: "`metal pack`"}
 
 
-@dataclass(frozen=True)
-class Stored:
-    kind: str
-    """ "model" or "tagger"."""
-    config: Config
-    facts: Mapping[str, Any]
-    tensors: Mapping[str, Tensor]
-
-    def part(self, prefix: str) -> dict[str, Tensor]:
-        return under(prefix, self.tensors)
-
-
-def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The tensors whose names start with `prefix`, without it."""
+def under[Value](prefix: str, named: Mapping[str, Value]) -> dict[str, Value]:
+    """Return those whose names start with `prefix`, without it."""
     return {
-        name.removeprefix(prefix): one for name, one in tensors.items() if name.startswith(prefix)
+        name.removeprefix(prefix): one for name, one in named.items() if name.startswith(prefix)
     }
 
 
-def prefixed(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    return {prefix + name: tensor for name, tensor in tensors.items()}
+def prefixed[Value](prefix: str, named: Mapping[str, Value]) -> dict[str, Value]:
+    return {prefix + name: one for name, one in named.items()}
 
 
-def weights_of(module: nn.Module, prefix: str) -> dict[str, Tensor]:
-    """Return its weights, each in 16 bits if that loses nothing. Loading widens them again."""
-    weights = module.state_dict(prefix=prefix)
-    halves = {name: one.half() for name, one in weights.items() if one.is_floating_point()}
-    return weights | {name: one for name, one in halves.items() if (one == weights[name]).all()}
+def checksum(content: bytes) -> str:
+    """That of a packed tagger's files, which SHA-256 would be slow to open."""
+    return xxh3_128_hexdigest(content)
 
 
 def check_destination(path: StrPath, kind: str) -> None:
@@ -79,14 +54,15 @@ def check_destination(path: StrPath, kind: str) -> None:
         raise InputError(f"{path} exists and is not a {kind}; choose another place to save")
 
 
-def save(stored: Stored, card: str, path: StrPath) -> None:
-    """Write the whole folder beside `path`, then swap it in, with the modes that it had."""
-    check_destination(path, stored.kind)
+@contextmanager
+def replacing(path: StrPath, kind: str) -> Iterator[Path]:
+    """Yield an empty folder beside `path`, and then swap it in, with the modes that `path` had."""
+    check_destination(path, kind)
     path = Path(path).resolve()
     previous = path.with_name(f".{path.name}.previous")
     with drafting(path) as draft:
         draft.mkdir(0o700 if path.exists() else 0o777)
-        _write(stored, card, draft)
+        yield draft
         if previous.exists() and not path.exists():  # a run was killed during its swap
             previous.rename(path)
         _keep_users_files(previous, path)
@@ -99,102 +75,73 @@ def save(stored: Stored, card: str, path: StrPath) -> None:
     _keep_users_files(previous, path)
 
 
-def _write(stored: Stored, card: str, folder: Path) -> None:
-    weights, settings = (
-        serialise(stored.tensors),
-        shareable_config(stored.config).model_dump(mode="json"),
-    )
-    if encoder := local_folder(stored.config.words):
-        revision = copy_encoder(encoder, folder / _ENCODER)
-        settings["words"] |= {"encoder": _ENCODER, "revision": revision}
-    checksum = hashlib.sha256(weights).hexdigest()
-    manifest = {"format": FORMAT_VERSION, "kind": stored.kind, "sha256": checksum, **stored.facts}
-    texts = {
-        _MANIFEST: json.dumps(manifest, indent=2, ensure_ascii=False) + "\n",
-        _CONFIG: yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
-        _CARD: card,
-    }
+def describe(folder: Path, kind: str, facts: Mapping[str, Any], card: str) -> None:
+    """Write the manifest and the card."""
+    whole = {"format": FORMAT_VERSION, "kind": kind, **facts}
+    texts = {MANIFEST: json.dumps(whole, indent=2, ensure_ascii=False) + "\n", "README.md": card}
     for name, text in texts.items():
         (folder / name).write_text(text, "utf-8", "backslashreplace")
-    (folder / _WEIGHTS).write_bytes(weights)
 
 
 def _keep_users_files(old: Path, new: Path) -> None:
     """Move into `new` whatever else was kept in the folder that it replaces, and delete that."""
     if old.exists():
+        own = {Path(ENCODER).name, *(manifest(old).get("files", ()) if is_saved(old) else ())}
         for entry in old.iterdir():
-            if not (new / entry.name).exists() and entry != old / _ENCODER:
+            if not (new / entry.name).exists() and entry.name not in own:
                 entry.rename(new / entry.name)
         shutil.rmtree(old)
 
 
-def serialise(tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
-    plain = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    return safetensors.torch.save(plain, metadata)
-
-
 def find(path: StrPath) -> Path:
-    """The folder itself if it holds a model or a tagger, and otherwise the bundled one so named."""
+    """Return the folder of this path, `.zip`, bundled name or "hf:OWNER/NAME"."""
+    if str(path).startswith(HUB_PREFIX):
+        return from_hub(str(path).removeprefix(HUB_PREFIX))
     if str(path) in bundled.names() and not is_saved(path):
         return bundled.FOLDER / path
-    return Path(path)
+    return from_archive(Path(path)) if Path(path).is_file() else Path(path)
+
+
+def lasting(path: StrPath) -> str:
+    """Return a name by which another process finds it, from any working folder."""
+    if str(path).startswith(HUB_PREFIX):
+        return str(path)
+    is_archive = Path(path).is_file() and str(path) not in bundled.names()
+    return str((Path(path) if is_archive else find(path)).resolve())
 
 
 def is_saved(path: StrPath) -> bool:
-    return Path(path, _MANIFEST).is_file()
+    return Path(path, MANIFEST).is_file()
 
 
-def kind_of(path: StrPath) -> str:
-    return str(_manifest(Path(path))["kind"])
+def is_packed(path: StrPath) -> bool:
+    return kind_of(find(path)) == PACKED
 
 
-@contextmanager
-def opening(path: StrPath, kind: str) -> Iterator[Stored]:
-    """Whatever fails to fit together within the block is reported as damage to the folder."""
-    path = Path(path)
-    facts = _manifest(path)
-    if facts["kind"] != kind:
-        raise InputError(
-            f"{path} is a {facts['kind']}, but this needs a {kind}, as {_MAKERS[kind]} makes"
-        )
-    settings: Any = read_yaml(path / _CONFIG)
-    try:
-        migrate(facts, settings)
-        if settings["words"]["encoder"] == _ENCODER:
-            settings["words"]["encoder"] = str((path / _ENCODER).resolve())
-        config = load_config(settings)
-        module, is_own, _ = config.learner.name.partition(":")
-        if is_own and Path(*module.split(".")).resolve().is_relative_to(path.resolve()):
-            raise InputError(f"{path} names code within itself, {module}, which is never run")
-        weights = (path / _WEIGHTS).read_bytes()
-        if facts["format"] > 1 and hashlib.sha256(weights).hexdigest() != facts["sha256"]:
-            raise _damaged(path, f"{_WEIGHTS} does not match its checksum")
-        with initialising():
-            yield Stored(kind, config, facts, safetensors.torch.load(weights))
-    except (FileNotFoundError, SafetensorError, KeyError, TypeError) as error:
-        raise _damaged(path, str(error)) from None
-    except RuntimeError as error:
-        if "loading state_dict" not in str(error):  # such as a lack of memory
-            raise
-        raise _damaged(path, f"its weights do not fit its {_CONFIG}") from None
+def kind_of(folder: StrPath) -> str:
+    return str(manifest(Path(folder))["kind"])
 
 
-def _damaged(path: Path, cause: str) -> InputError:
+def damaged(path: StrPath, cause: str) -> InputError:
     return InputError(f"{path} is damaged: {' '.join(cause.split())[:200]}; restore it from a copy")
 
 
-def _manifest(folder: Path) -> dict[str, Any]:
+def manifest(folder: Path, kind: str | None = None) -> dict[str, Any]:
+    """Refuse any folder but one of this `kind`, if there is one."""
     if not is_saved(folder):
-        makers = " and ".join(_MAKERS.values())
         raise InputError(
-            f"{folder} is not a model or a tagger, which {makers} make; "
-            f"the bundled models are {listing(bundled.names())}"
+            f"{folder} is not a model or a tagger, which `metal train` and `metal adapt` make; "
+            f"the bundled models are {listing(bundled.names())}, and the hub's are hf:OWNER/NAME"
         )
     try:
-        manifest: dict[str, Any] = parse_json((folder / _MANIFEST).read_text("utf-8"))
-        is_newer, _ = manifest["format"] > FORMAT_VERSION, manifest["kind"]
+        facts: dict[str, Any] = parse_json((folder / MANIFEST).read_text("utf-8"))
+        is_newer, found = facts["format"] > FORMAT_VERSION, facts["kind"]
     except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{folder / _MANIFEST} is damaged: {error!r}") from None
+        raise InputError(f"{folder / MANIFEST} is damaged: {error!r}") from None
     if is_newer:
-        raise InputError(f"{folder} has format {manifest['format']}; upgrade MetaL to open it")
-    return manifest
+        raise InputError(f"{folder} has format {facts['format']}; upgrade MetaL to open it")
+    if kind and found != kind:
+        raise InputError(
+            f"{folder} is a {found}, but this needs a {kind}, as {_MAKERS[kind]} makes"
+        )
+    return facts

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from episodes.errors import listing
 from episodes.text.sentences import Sentence, count_types
@@ -114,18 +112,18 @@ class History:
         agreement = {"agreement": self.agreement} if self.agreement else {}
         return {"corpora": corpora, "step": self.step, "dev_f1": self.dev_f1, **agreement}
 
-    def tensors(self) -> dict[str, Tensor]:
-        return {f"seen.{at}": torch.tensor(one.fingerprints) for at, one in enumerate(self.corpora)}
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {f"seen.{at}": one.fingerprints for at, one in enumerate(self.corpora)}
 
     @classmethod
-    def restore(cls, facts: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Self:
+    def restore(cls, facts: Mapping[str, Any], tensors: Mapping[str, Any]) -> Self:
         corpora = (
             SeenCorpus(
                 one["name"],
                 one["role"],
                 tuple(one["types"]),
                 tuple(one["other_names"]),
-                tensors[f"seen.{at}"].numpy(),
+                np.asarray(tensors[f"seen.{at}"]),
                 one.get("unlisted_types", 0),
             )
             for at, one in enumerate(facts["corpora"])

@@ -14,7 +14,8 @@ from xxhash import xxh3_128
 from episodes.errors import InputError, listing
 from episodes.files import replacing
 from metal.config import Config
-from metal.storage.folders import FORMAT_VERSION, serialise, under
+from metal.storage.folders import FORMAT_VERSION, under
+from metal.storage.weights import serialise
 from metal.training.processes import ProcessGroup
 
 # These change nothing that is learned, so a resumed run may set them anew.

@@ -18,12 +18,13 @@ from episodes.text.events import focused
 from episodes.text.sentences import Episode, Sentence, Span
 from metal.config import Config, EventsConfig
 from metal.encoders.vectors import WordVectors
+from metal.inference.backend import Mention
+from metal.inference.extractor import Extractor
 from metal.learners import Learner
 from metal.learners.events import ANY_ROLE, EventLearner
 from metal.model import Model
-from metal.network.extractor import Extractor
 from metal.network.matcher import Likeness
-from metal.network.matching import Mention, with_candidates
+from metal.network.matching import with_candidates
 from metal.network.structures import Structures, texts_of
 from metal.network.support import Support, name_sentence
 from metal.runtime.batching import by_words

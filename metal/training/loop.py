@@ -17,10 +17,10 @@ from metal.config.recipes import load_config
 from metal.encoders.loading import pin_revision
 from metal.encoders.vectors import WordVectors, precision
 from metal.inference.decoding import Decoding
+from metal.inference.extractor import Extractor
 from metal.learners import fresh_learner
 from metal.learners.inner_loop import learn2learn_modules
 from metal.model import Model
-from metal.network.extractor import Extractor
 from metal.network.top_layers import TopLayers
 from metal.runtime.plugins import imported
 from metal.storage import folders
@@ -67,6 +67,8 @@ def _train(
 ) -> Model | Tagger:
     where = processes.device
     makes_tagger = config.learner.name == "supervised"
+    if makes_tagger and config.events:  # only `distill` makes such a tagger
+        raise InputError("events need a learner that trains on episodes, and frozen words")
     folders.check_destination(out, "tagger" if makes_tagger else "model")
     checkpoint = Path(f"{Path(out).absolute()}.checkpoint")
     if checkpoint.exists() and not resume:

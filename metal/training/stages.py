@@ -16,10 +16,10 @@ from episodes.scoring.spans import Scores
 from episodes.text.sentences import Episode, Sentence, count_types
 from metal.config import Config
 from metal.inference.decoding import Decoding
+from metal.inference.extractor import Extractor
 from metal.learners import Learner
 from metal.learners.prototypical import Prototypical
 from metal.model import Model, everything_in
-from metal.network.extractor import Extractor
 from metal.network.labels import Labels
 from metal.network.predictor import Predictor
 from metal.network.support import Support

@@ -4,6 +4,7 @@ from episodes.errors import InputError
 from metal.config import Config
 from metal.config.recipes import load_config, merged
 from metal.model import Model
+from metal.network.layers import take_fitting
 
 _NOT_INHERITED = {"seed": True, "data": True, "dev": True, "wandb": True, "train": {"steps"}}
 # The other keys of these sections decide what the weights mean.
@@ -29,13 +30,7 @@ def continuing(start: Model, config: Config) -> Config:
 def take_weights(start: Model, model: Model) -> None:
     """Give the model the start's. Where that has no events, arguments start from its spans."""
     model.learner.network.load_state_dict(start.learner.network.state_dict())
-    if not (events := model.events):
-        return
-    source, target = (
-        (start.events, events)
-        if start.events
-        else (start.learner.network, events.arguments.network)
-    )
-    shapes = {name: one.shape for name, one in target.state_dict().items()}
-    fitting = {k: one for k, one in source.state_dict().items() if shapes.get(k) == one.shape}
-    target.load_state_dict(fitting, strict=False)
+    if model.events and start.events:
+        take_fitting(model.events, start.events.state_dict())
+    elif model.events:
+        take_fitting(model.events.arguments.network, start.learner.network.state_dict())

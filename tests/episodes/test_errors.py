@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import sem, t
 
 from episodes import Event, Record, Sentence, Span
 from episodes.scoring.errors import ErrorAnalysis, Kind, as_scored, matched
@@ -124,4 +125,7 @@ def test_near_duplicates_differ_in_a_few_words_numbers_or_marks():
 
 
 def test_the_margin_of_a_few_values_is_students():
+    for count in (2, 5, 40, 100_000):
+        values = [at % 3 for at in range(count)]
+        assert margin_of_error(values) == pytest.approx(t.ppf(0.975, count - 1) * sem(values))
     assert margin_of_error([1, 2, 3]) == pytest.approx(4.303 / 3**0.5, abs=1e-3)

@@ -141,7 +141,7 @@ def test_a_failure_leaves_the_old_output_whole(tmp_path, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]
 
 
-@pytest.mark.parametrize("name", ["a.xlsx", "a.spacy", "a.parquet", "a.ann", "a.docx", "a.XML.gz"])
+@pytest.mark.parametrize("name", ["a.spacy", "a.parquet", "a.ann", "a.docx", "a.XML.gz"])
 def test_an_ending_that_cannot_be_written_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="cannot write"):
         write([MARKED], tmp_path / name)

@@ -5,9 +5,9 @@ import torch
 
 from episodes import Scheme, spans_from_tags
 from metal.encoders.batch import Layout
+from metal.inference.search import likely_spans
 from metal.network.decoder import Decoder
 from metal.network.labels import Labels
-from metal.network.spans import likely_spans
 
 CPU = torch.device("cpu")
 
@@ -42,6 +42,6 @@ def test_the_search_agrees_with_enumeration(length, forgetful):
         decoder.lstm.weight_hh_l0.zero_()
         decoder.lstm.bias_ih_l0[4:8] = -50
     joint = decoder.search(inputs, logits, Layout((length,), CPU))
-    starts, ends, chances = (column.tolist() for column in likely_spans(joint, 1e-9))
+    starts, ends, chances = (column.tolist() for column in likely_spans(joint.numpy(), 1e-9))
     found = dict(zip(zip(starts, ends, strict=True), chances, strict=True))
     assert found == pytest.approx(enumerated(decoder, inputs, logits), abs=1e-5)

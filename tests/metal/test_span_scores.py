@@ -9,6 +9,7 @@ from metal.encoders.batch import Layout
 from metal.inference.decoding import Decoding
 from metal.inference.documents import with_repeated_names
 from metal.inference.scores import SpanScores
+from metal.inference.search import SpanFactors
 from metal.network.labels import Labels
 from metal.network.span_scorer import SpanLogits
 
@@ -27,11 +28,15 @@ def logits(seed):
     return SpanLogits(*(torch.randn(one, generator=generator).requires_grad_() for one in shapes))
 
 
+def factors(scores):
+    return SpanFactors(*(one.numpy(force=True) for one in scores.factors()))
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_search_misses_no_likely_span_and_leaves_no_window(seed):
-    scores = logits(seed)
-    best = scores.probabilities(*torch.tensor(ALL).T).amax(1)
-    found = set(map(tuple, torch.stack(scores.likely(LAYOUT, 0.1), 1).tolist()))
+    scores = factors(logits(seed))
+    best = scores.probabilities(*np.array(ALL).T).max(1)
+    found = set(map(tuple, np.stack(scores.likely(LAYOUT.lengths, 0.1), 1).tolist()))
     assert (
         set() < {one for one, own in zip(ALL, best, strict=True) if own > 0.1} <= found <= set(ALL)
     )
@@ -46,7 +51,7 @@ def test_its_loss_teaches_spans_that_nest_cross_and_coincide():
         optimiser.zero_grad()
         scores.loss(labels, LAYOUT, torch.ones(13)).backward()
         optimiser.step()
-    likely = (scores.probabilities(*torch.tensor(ALL).T) > 0.5).nonzero().tolist()
+    likely = np.argwhere(factors(scores).probabilities(*np.array(ALL).T) > 0.5)
     assert {Span(*ALL[row], "ab"[kind]) for row, kind in likely} == {
         *own,
         Span(7, 8, "a"),

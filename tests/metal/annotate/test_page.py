@@ -1,28 +1,13 @@
 import json
-import shutil
 import zipfile
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import metal
 
 MIXED = "😀👩‍⚕️ 她在服用阿司匹林 and <b>ibuprofen</b> daily"
 MARKUP = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "install Chromium, as `make test` does where it can"
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        faults = []
-        page.on("pageerror", faults.append)
-        page.on("request", lambda one: "//127.0.0.1:" in one.url or faults.append(one.url))
-        yield page
-        assert faults == []
 
 
 def press(page, *keys):

@@ -8,7 +8,7 @@ import pytest
 from starlette.responses import Response
 
 import metal
-from metal.annotate.access import Guard
+from metal.web.access import Guard
 
 
 def answer(number):
@@ -85,7 +85,7 @@ def test_who_is_let_in(token, headers, status):
 
     pairs = [(name.encode(), value.encode()) for name, value in headers.items()]
     scope = {"type": "http", "path": "/api/status", "headers": pairs}
-    asyncio.run(Guard(Response(), "127.0.0.1", token)(scope, None, send))
+    asyncio.run(Guard(Response(), "127.0.0.1", token, "/api/")(scope, None, send))
     assert sent[0]["status"] == status
 
 

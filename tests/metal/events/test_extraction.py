@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import starmap
 
 import numpy as np
@@ -10,6 +11,7 @@ import metal
 from episodes import Event, InputError, Record, Span
 from metal.encoders.cache import FeatureCache
 from metal.inference.scores import SpanScores
+from metal.learners import students
 from metal.training import steps
 
 NEWS = {
@@ -201,11 +203,29 @@ def test_selection_counts_the_doubt_in_arguments(small, new_events):
     assert sum(one > 0 for one in added) == 4
 
 
-def test_a_distilled_tagger_finds_arguments(small, new_events, tmp_path):
-    student = small.adapt(new_events[:8]).distill(new_events[8:18], new_events[:8])
+@pytest.mark.parametrize("size", ["tiny", "small"])
+def test_a_distilled_tagger_finds_arguments(small, new_events, tmp_path, size, monkeypatch):
+    monkeypatch.setattr(students, "_SMALL_STEPS", 25)
+    student = small.adapt(new_events[:8]).distill(new_events[8:18], new_events[:8], size=size)
     student.save(tmp_path)
     again = metal.load(tmp_path)
-    assert again.config.words.kind == "distilled"
+    assert (again.config.words.kind == "distilled") == (size == "tiny")
     assert summary(again.tag(new_events)) == summary(student.tag(new_events))
     scores = again.evaluate(new_events[18:]).events.headlines
     assert scores["argument_classification_f1"] > 80
+
+
+@pytest.mark.skipif(not find_spec("onnxruntime"), reason="it has no build for 3.15")
+def test_a_packed_tagger_of_events_has_each_types_own_weights(small, new_events, tmp_path):
+    roles = ["doer", "thing"]
+    types = {"Paint": {"roles": roles}, "Clean": {"roles": [*roles, "year"]}, "Rain": {}}
+    with pytest.raises(InputError, match="matcher"):
+        small.adapt(new_events[:4], types, tuned=False).pack(tmp_path)
+    tagger = small.adapt(new_events * 2, types)
+    config = tagger.extractor.config.model_copy(update={"matcher_weight": 0})
+    tagger = replace(tagger, extractor=replace(tagger.extractor, config=config))
+    networks = [one.predictor.network for one in tagger.extractor.roles.values()]
+    assert not networks[0].reads_like(networks[1])
+    tagger.pack(tmp_path)
+    scores = metal.load(tmp_path).evaluate(tagger.tag(new_events)).events.headlines
+    assert min(scores.values()) > 95

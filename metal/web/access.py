@@ -1,4 +1,4 @@
-"""Who is let in: on loopback, this page alone; on any other address, whoever has the token."""
+"""Who is let in: on loopback, no other site's page; on any other address, whoever has the token."""
 
 import secrets
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from metal.annotate.server import reply
+from metal.web.replies import reply
 
 MOST_BYTES = 50_000_000
 _HEADERS = {
@@ -23,6 +23,8 @@ class Guard:
     app: ASGIApp
     address: str
     token: str | None
+    guarded: str
+    """How the paths start that need the token. The others hold nothing of the user's."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -30,7 +32,7 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = self._refusal(Headers(scope=scope), scope["path"].startswith("/api/"))
+        refusal = self._refusal(Headers(scope=scope), scope["path"].startswith(self.guarded))
         app = self.app if refusal is None else reply({"error": refusal[1]}, refusal[0])
         await app(scope, receive, send_with_headers)
 
@@ -45,7 +47,7 @@ class Guard:
             return 403, "this server does not answer other sites"
         given, wanted = headers.get("authorization", "").encode(), f"Bearer {self.token}".encode()
         if is_api and self.token and not secrets.compare_digest(given, wanted):
-            return 401, "open the address that `metal annotate` printed, with its token"
+            return 401, "open the address that the command printed, or send its token as a Bearer"
         length = headers.get("content-length", "0")
         if "transfer-encoding" in headers or not length.isdecimal() or int(length) > MOST_BYTES:
             return 413, f"a request must state its length, of {MOST_BYTES:,} bytes at most"

@@ -2,28 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-import torch
 
 from episodes.errors import InputError
 from episodes.text.events import Given
 from episodes.text.sentences import Sentence, Span
-from metal.encoders.batch import Layout
+from metal.inference.backend import Features, Scorer
 from metal.inference.decoding import Decoding
 from metal.inference.scores import SpanScores
 from metal.inference.streaming import Part
-from metal.network.context import EncodedText
-from metal.network.features import FeatureStore
-from metal.network.predictor import Predictor
 
 Found = list[tuple[Span, ...]]
 """The spans of each sentence."""
 
 
 @dataclass(frozen=True)
-class Extractor:
+class Extractor[Predictor: Scorer = Any]:
     """A predictor, with the rules that turn its scores into spans."""
 
     predictor: Predictor
@@ -45,28 +41,26 @@ class Extractor:
     def sentences_in(self, parts: Sequence[Part]) -> list[Sentence]:
         return [window.sentence for _, window in parts]
 
-    @torch.no_grad()
     def extract(
         self,
-        features: FeatureStore,
+        features: Features,
         sentences: Sequence[Sentence],
         advance: Callable[[int], None] = lambda _: None,
     ) -> Found:
         found: dict[int, tuple[Span, ...]] = {}
-        for rows in features.by_length(sentences, range(len(sentences))):
-            spans = self._in_batch(features, [sentences[row] for row in rows])
-            found.update(zip(rows, spans, strict=True))
-            advance(len(rows))
+        with features.scoring(sentences):
+            for rows in features.by_length(sentences, range(len(sentences))):
+                spans = self._in_batch(features, [sentences[row] for row in rows])
+                found.update(zip(rows, spans, strict=True))
+                advance(len(rows))
         return [found[row] for row in range(len(sentences))]
 
-    def scores(self, words: EncodedText, layout: Layout, floor: float = 1) -> SpanScores:
+    def scores(self, words: Any, layout: Any, floor: float = 1) -> SpanScores:
         """Return the spans that may be above their threshold, or above `floor`."""
         floor = min(floor, self.thresholds.min())
         return self.predictor.span_scores(words, layout, floor, bool(self.decoding.overlaps))
 
-    def spans(
-        self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
-    ) -> Found:
+    def spans(self, scores: SpanScores, features: Features, sentences: Sequence[Sentence]) -> Found:
         """Return what it reports for the sentences that have these scores."""
         return self.decode(scores)
 
@@ -81,13 +75,11 @@ class Extractor:
                     scores.probabilities[:, pair[0]] += own[:, pair].min(1)
         return self.decoding.decode(scores, self.thresholds)
 
-    def read(
-        self, features: FeatureStore, sentences: Sequence[Sentence]
-    ) -> tuple[EncodedText, Layout]:
+    def read(self, features: Features, sentences: Sequence[Sentence]) -> tuple[Any, Any]:
         return features.read(self.predictor.network, sentences), features.layout(sentences)
 
     def _own_thresholds(self) -> np.ndarray:
         return np.full(len(self.decoding.types), self.predictor.threshold(self.decoding))
 
-    def _in_batch(self, features: FeatureStore, sentences: Sequence[Sentence]) -> Found:
+    def _in_batch(self, features: Features, sentences: Sequence[Sentence]) -> Found:
         return self.spans(self.scores(*self.read(features, sentences)), features, sentences)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from operator import itemgetter
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,15 +16,13 @@ from episodes.text.events import Given, focused, merged
 from episodes.text.graphs import with_links
 from episodes.text.sentences import Event, Sentence, Span, flattened
 from metal.config import EventsConfig
-from metal.encoders.batch import Layout
+from metal.inference.arrays import softmax
+from metal.inference.backend import Features, Matches, Mention
 from metal.inference.decoding import Decoding
+from metal.inference.extractor import Extractor, Found
 from metal.inference.scores import SpanScores
+from metal.inference.search import type_shares
 from metal.inference.streaming import Part
-from metal.network.context import EncodedText
-from metal.network.extractor import Extractor, Found
-from metal.network.features import FeatureStore
-from metal.network.matching import Matching, Mention
-from metal.network.spans import as_span_scores, span_means
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 
 RANKED = 5
@@ -39,10 +37,15 @@ class EventExtractor(Extractor):
     ontology: Ontology
     roles: Mapping[str, Extractor]
     """For each type, the extractor of its arguments."""
-    matching: Matching | None
+    matching: Matches | None
     """A distilled tagger has none."""
     given: Given = Given.NOTHING
     finds_events: ClassVar = True
+
+    @property
+    def uses_matcher(self) -> bool:
+        tasks = (self, *self.roles.values())
+        return bool(self.matching) and any(self._judged(one.decoding).any() for one in tasks)
 
     def starting_from(self, given: Given) -> Self:
         return self if given is self.given else replace(self, given=given)
@@ -50,12 +53,10 @@ class EventExtractor(Extractor):
     def sentences_in(self, parts: Sequence[Part]) -> list[Sentence]:
         return list(with_links(parts))
 
-    def scores(self, words: EncodedText, layout: Layout, floor: float = 1) -> SpanScores:
+    def scores(self, words: Any, layout: Any, floor: float = 1) -> SpanScores:
         return super().scores(words, layout, min(floor, _FLOOR))
 
-    def spans(
-        self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
-    ) -> Found:
+    def spans(self, scores: SpanScores, features: Features, sentences: Sequence[Sentence]) -> Found:
         likely = scores.likelier_than(min(_FLOOR, self.thresholds.min()))
         chosen = self.decode(self._matched(likely, features, sentences))
         events = [[Event(s.start, s.end, s.label, s.score) for s in own] for own in chosen]
@@ -65,7 +66,7 @@ class EventExtractor(Extractor):
         unshown = self.config.unshown_threshold * self.decoding.unshown
         return np.maximum(super()._own_thresholds(), unshown)
 
-    def _in_batch(self, features: FeatureStore, sentences: Sequence[Sentence]) -> Found:
+    def _in_batch(self, features: Features, sentences: Sequence[Sentence]) -> Found:
         sentences = list(map(self.given.of, sentences))
         with features.holding(sentences):
             if self.given is Given.NOTHING:
@@ -77,7 +78,7 @@ class EventExtractor(Extractor):
             return self._with_arguments(events, features, sentences)
 
     def _matched(
-        self, scores: SpanScores, features: FeatureStore, sentences: Sequence[Sentence]
+        self, scores: SpanScores, features: Features, sentences: Sequence[Sentence]
     ) -> SpanScores:
         """Return the triggers' scores, with the matcher's say in them."""
         unshown = self._judged(self.decoding)
@@ -88,18 +89,16 @@ class EventExtractor(Extractor):
         # Most of real text holds no listed event, where most of a training step does.
         logits[:, -1] += self.config.null_bias
         is_given = self.given is Given.TRIGGERS
-        matched = logits[:, :-1].softmax(1) if is_given else logits.softmax(1)[:, :-1]
+        matched = softmax(logits[:, :-1]) if is_given else softmax(logits)[:, :-1]
         # By names alone, the tagger is better at finding triggers than at telling them apart.
         own = scores.probabilities
         pooled = np.where(unshown, (own @ unshown).clip(max=1)[:, None], own)
-        return self._blended(
-            replace(scores, probabilities=pooled), matched.numpy(force=True), unshown
-        )
+        return self._blended(replace(scores, probabilities=pooled), matched, unshown)
 
     def _with_arguments(
         self,
         events: Sequence[Sequence[Event]],
-        features: FeatureStore,
+        features: Features,
         sentences: Sequence[Sentence],
     ) -> Found:
         found: list[list[Event]] = [[] for _ in sentences]
@@ -113,7 +112,7 @@ class EventExtractor(Extractor):
         return [merged(_filled(e, own, fillers.get(e.label, {})) for e in own) for own in found]
 
     def _arguments(
-        self, name: str, mentions: Sequence[Mention], features: FeatureStore
+        self, name: str, mentions: Sequence[Mention], features: Features
     ) -> Sequence[Sequence[Span]]:
         if (roles := self.roles.get(name)) is None:
             return [[] for _ in mentions]
@@ -127,7 +126,7 @@ class EventExtractor(Extractor):
             # The matcher tells roles apart, and has no view on whether a span is an argument.
             spans = [(span, mentions[row]) for row, span in scores.candidates()]
             whole = scores.probabilities.sum(1, keepdims=True).clip(max=1)
-            matched = self.matching.role_logits(name, spans).softmax(1).numpy(force=True) * whole
+            matched = softmax(self.matching.role_logits(name, spans)) * whole
             scores = self._blended(scores, matched, unshown)
         if not is_given:
             return roles.decode(scores)
@@ -155,15 +154,15 @@ def _filled(event: Event, found: Sequence[Event], fillers: Mapping[str, Sequence
 
 
 def _label_scores(
-    extractor: Extractor, features: FeatureStore, sentences: Sequence[Sentence]
+    extractor: Extractor, features: Features, sentences: Sequence[Sentence]
 ) -> SpanScores:
     """Return the share of each label in the spans that the sentences come with."""
-    words, layout = extractor.read(features, sentences)
+    logits = extractor.predictor.label_logits(*extractor.read(features, sentences))
     rows = [(row, s.start, s.end) for row, one in enumerate(sentences) for s in one.spans]
-    places = layout.starts.new_tensor(rows).view(-1, 3)
-    starts, ends = (places[:, 1:] + layout.starts[places[:, :1]]).T
-    shares = span_means(extractor.predictor.type_logits(words, layout), starts, ends).softmax(1)
-    return as_span_scores(starts, ends, shares, layout)
+    places = np.array(rows, np.int64).reshape(-1, 3)
+    firsts = np.cumsum([0, *map(Sentence.length, sentences)])
+    shares = type_shares(logits, *(places[:, 1:] + firsts[places[:, :1]]).T)
+    return SpanScores(len(sentences), places, shares)
 
 
 def _ranked(scores: SpanScores, names: Sequence[str]) -> list[list[Event]]:

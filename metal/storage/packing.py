@@ -1,0 +1,74 @@
+"""A tagger as the files of a packed folder, which `metal.packed` opens."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from episodes.errors import InputError
+from metal.config import Config
+from metal.encoders.encoder import Encoder
+from metal.encoders.pieces import Pieces
+from metal.encoders.vectors import WordVectors
+from metal.inference.events import EventExtractor
+from metal.inference.extractor import Extractor
+from metal.network.predictor import LSTMPredictor
+from metal.runtime.progress import progress_bar
+from metal.storage.export import encoder_graph, network_graphs
+from metal.storage.folders import prefixed
+
+
+def check_packable(config: Config, extractor: Extractor) -> None:
+    network, words = config.network, config.words
+    if not isinstance(extractor.predictor, LSTMPredictor) or "lstm" in (
+        network.characters,
+        network.context,
+    ):
+        raise InputError("only a CNN-CNN-LSTM can be packed; distil this tagger, and pack that")
+    if words.file or words.kind == "static":
+        raise InputError("a tagger on static vectors can be packed only if `distill` made it")
+    if isinstance(extractor, EventExtractor) and extractor.uses_matcher:
+        raise InputError(
+            "the structure matcher, which this tagger uses for labels with no example, cannot be "
+            "packed; adapt again from the bundled model, or distil this tagger and pack that"
+        )
+
+
+def parts(
+    extractor: Extractor, vectors: WordVectors
+) -> tuple[dict[str, bytes], dict[str, Any], dict[str, Tensor]]:
+    """Return its files, facts and tensors. It must be on the CPU."""
+    roles = list(extractor.roles.values()) if isinstance(extractor, EventExtractor) else []
+    networks = {"spans": [extractor]} | ({"arguments": roles} if roles else {})
+    facts: dict[str, Any] = {"tasks": {}}
+    with progress_bar("Packing graphs", len(networks) + 1) as advance:
+        files, facts["window"], tensors = _words(vectors)
+        advance(1)
+        for name, own in networks.items():
+            facts["tasks"][name] = tasks = list(map(_task, own))
+            predictors, spans = [one.predictor for one in own], [t["scores_spans"] for t in tasks]
+            *graphs, inputs = network_graphs(predictors, vectors, any(spans))
+            files[f"{name}.onnx"], files[f"{name}-step.onnx"] = graphs
+            for number, task in enumerate(inputs):
+                tensors |= prefixed(f"{name}.{number}.", task)
+            advance(1)
+    return files, facts, tensors
+
+
+def _task(extractor: Extractor[LSTMPredictor]) -> Mapping[str, Any]:
+    predictor, decoding = extractor.predictor, extractor.decoding
+    spans = predictor.network.config.span_width and predictor.scores_spans(bool(decoding.overlaps))
+    return {"bar": predictor.threshold(decoding), "scores_spans": bool(spans)}
+
+
+def _words(vectors: WordVectors) -> tuple[dict[str, bytes], int, dict[str, Tensor]]:
+    if isinstance(source := vectors.source, Pieces):
+        table = source.module.weight.to(torch.float16)
+        return {"tokenizer.json": source.tokenizer.encode()}, 0, {"table": table}
+    assert isinstance(source, Encoder)
+    files = {
+        "tokenizer.json": source.tokenizer.to_str().encode(),
+        "encoder.onnx": encoder_graph(source),
+    }
+    return files, source.window, {}

@@ -1,0 +1,1 @@
+"""What the labelling page and the tagging server share: who is let in, and how they run."""
