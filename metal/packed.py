@@ -16,7 +16,15 @@ from metal.config import Config, NetworkConfig
 from metal.inference.decoding import Decoding
 from metal.inference.events import EventExtractor
 from metal.inference.extractor import Extractor
-from metal.inference.graphs import Graph, GraphFeatures, GraphNetwork, GraphPredictor, GraphVectors
+from metal.inference.graphs import (
+    Graph,
+    GraphFeatures,
+    GraphNetwork,
+    GraphPredictor,
+    GraphTypes,
+    GraphVectors,
+)
+from metal.inference.matching import ANY_ROLE, Matching
 from metal.storage import folders
 from metal.storage.history import History
 
@@ -47,6 +55,8 @@ class PackedTagger(BaseTagger[GraphVectors]):
             return content
 
         def predictors(name: str, settings: NetworkConfig) -> list[GraphPredictor]:
+            if name not in facts["tasks"]:
+                return []
             graphs = Graph(read(f"{name}.onnx")), Graph(read(f"{name}-step.onnx"))
             network = GraphNetwork(settings, *graphs)
             return [
@@ -64,12 +74,18 @@ class PackedTagger(BaseTagger[GraphVectors]):
         extractor = Extractor(predictor, Decoding.restore(facts["types"], facts))
         if config.events:
             ontology, saved = describe(facts["events"]["ontology"]), facts["events"]["roles"]
-            own = predictors("arguments", config.events.network) if saved else []
+            own = predictors("arguments", config.events.network)
             roles = {
                 name: Extractor(one, Decoding.restore(ontology.roles[name], saved[name]))
-                for name, one in zip(saved, own, strict=True)
+                for name, one in zip(saved, own, strict=False)
             }
-            links = (config.events, ontology, roles, None)
+            matching = None
+            if len(own) > len(roles):
+                finder = Extractor(own[-1], Decoding.of(ANY_ROLE))
+                matching = Matching(
+                    finder, GraphTypes(Graph(read("matcher.onnx")), ontology), vectors
+                )
+            links = (config.events, ontology, roles, matching)
             extractor = EventExtractor(predictor, extractor.decoding, *links)
         return cls(config, History.restore(facts, arrays), vectors, extractor, facts["types"])
 

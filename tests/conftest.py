@@ -30,6 +30,7 @@ def own_environment(tmp_path_factory):
             patch.setenv(name, str(home / name))
         patch.delenv("METAL_CACHE_GB", raising=False)
         patch.setenv("WANDB_ERROR_REPORTING", "false")
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("HF_UPDATE_DOWNLOAD_COUNTS", "0")
         yield
 

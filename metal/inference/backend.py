@@ -6,11 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from episodes.text.sentences import Event, Sentence, Span
+from episodes.text.sentences import Sentence
 from metal.inference.decoding import Decoding
 from metal.inference.scores import SpanScores
-
-Mention = tuple[Sentence, Event]
 
 
 class Scorer(Protocol):
@@ -43,13 +41,3 @@ class Features(Protocol):
 
     def scoring(self, sentences: Iterable[Sentence]) -> AbstractContextManager[Any]:
         """Prepare to score these sentences, from which nothing is learned."""
-
-
-class Matches(Protocol):
-    """The structure matcher on one ontology."""
-
-    def type_logits(self, mentions: Sequence[Mention], features: Any) -> np.ndarray:
-        """[mentions, types + 1] The last is that of no listed type."""
-
-    def role_logits(self, name: str, arguments: Sequence[tuple[Span, Mention]]) -> np.ndarray:
-        """[arguments, roles] For the roles of the type so named."""

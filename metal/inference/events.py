@@ -17,15 +17,17 @@ from episodes.text.graphs import with_links
 from episodes.text.sentences import Event, Sentence, Span, flattened
 from metal.config import EventsConfig
 from metal.inference.arrays import softmax
-from metal.inference.backend import Features, Matches, Mention
+from metal.inference.backend import Features
 from metal.inference.decoding import Decoding
 from metal.inference.extractor import Extractor, Found
+from metal.inference.matching import Matching, Mention
 from metal.inference.scores import SpanScores
 from metal.inference.search import type_shares
 from metal.inference.streaming import Part
 from metal.runtime.batching import WORDS_PER_BATCH, by_words
 
 RANKED = 5
+_LEAST = 1e-6
 _FLOOR = 0.05  # the matcher can lift a span from here
 
 
@@ -37,7 +39,7 @@ class EventExtractor(Extractor):
     ontology: Ontology
     roles: Mapping[str, Extractor]
     """For each type, the extractor of its arguments."""
-    matching: Matches | None
+    matching: Matching | None
     """A distilled tagger has none."""
     given: Given = Given.NOTHING
     finds_events: ClassVar = True
@@ -85,13 +87,14 @@ class EventExtractor(Extractor):
         if not (self.matching and len(scores.places) and unshown.any()):
             return scores
         mentions = [(sentences[row], Event(s.start, s.end, "")) for row, s in scores.candidates()]
-        logits = self.matching.type_logits(mentions, features)
+        logits = self.matching.type_logits(mentions, features, self.config.structure)
         # Most of real text holds no listed event, where most of a training step does.
         logits[:, -1] += self.config.null_bias
-        is_given = self.given is Given.TRIGGERS
-        matched = softmax(logits[:, :-1]) if is_given else softmax(logits)[:, :-1]
-        # By names alone, the tagger is better at finding triggers than at telling them apart.
+        is_listed = 1 if self.given is Given.TRIGGERS else 1 - softmax(logits)[:, -1:]
         own = scores.probabilities
+        votes = logits[:, :-1] + self.config.tagger_weight * np.log(own.clip(min=_LEAST))
+        matched = is_listed * softmax(votes)
+        # By names alone, the tagger is better at finding triggers than at telling them apart.
         pooled = np.where(unshown, (own @ unshown).clip(max=1)[:, None], own)
         return self._blended(replace(scores, probabilities=pooled), matched, unshown)
 

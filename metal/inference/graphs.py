@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from episodes.ontology import Ontology
 from episodes.text.sentences import Sentence
 from metal.config import NetworkConfig
 from metal.inference.arrays import MARKS, attention_groups, means, time_order
 from metal.inference.decoding import Decoding
+from metal.inference.matching import Tuples, role_columns
 from metal.inference.scores import SpanScores
 from metal.inference.search import WEIGHTS, SpanFactors, beam_search, span_scores
 from metal.inference.sessions import session
@@ -49,17 +51,22 @@ class GraphVectors:
         self._tokenizer, self._lock = Tokenizer.from_str(tokenizer), Lock()
         self._held: dict[Text, np.ndarray] = {}
 
-    def lookup(self, sentences: Sequence[Sentence], spelling: Spelling) -> np.ndarray:
+    def joined(self, sentences: Sequence[Sentence], spelling: Spelling) -> np.ndarray:
         """[words of all sentences, width]"""
-        if not isinstance(self.source, Graph):
-            return np.asarray(
-                means(self.source, *self._cutter.pieces(spelling.distinct))[spelling.rows]
-            )
+        if isinstance(self.source, Graph):
+            return np.concatenate(self.lookup(sentences))
+        distinct = means(self.source, *self._cutter.pieces(spelling.distinct))
+        return np.asarray(distinct[spelling.rows])
+
+    def lookup(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:
+        """[words, width] for each sentence, from the encoder."""
         keys = [as_encoded(one, self.case) for one in sentences]
         # Taken first, since another thread may let go of them meanwhile.
         found = {key: held for key in keys if (held := self._held.get(key)) is not None}
         found |= self._encoded(key for key in keys if key not in found)
-        return np.concatenate([found[key] for key in keys])
+        return [found[key] for key in keys]
+
+    phrases = lookup
 
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = False) -> Iterator[None]:
@@ -135,12 +142,36 @@ class GraphPredictor:
 
 
 @dataclass(frozen=True)
+class GraphTypes:
+    """The matcher, with an ontology placed. Its graph gives the logits of types and of roles."""
+
+    graph: Graph
+    ontology: Ontology
+
+    def type_logits(self, tuples: Tuples) -> np.ndarray:
+        return self._outputs(tuples)[0]
+
+    def role_logits(self, tuples: Tuples, name: str) -> np.ndarray:
+        return self._outputs(tuples)[1][:, role_columns(self.ontology, name)]
+
+    def _outputs(self, tuples: Tuples) -> list[np.ndarray]:
+        """A spare head with a link comes last, since the graph takes no empty list of links."""
+        spare, count = tuples.heads[:2], len(tuples.heads) // 2
+        heads, links = (
+            np.stack([rows.mean(0) for rows in (*own, *spare)]).reshape(len(own) // 2 + 1, 2, -1)
+            for own in (tuples.heads, tuples.links)
+        )
+        owners, relations = np.array([*tuples.numbers, (count, 0)]).T
+        return [one[:-1] for one in self.graph(heads, links, owners, relations)]
+
+
+@dataclass(frozen=True)
 class GraphFeatures:
     vectors: GraphVectors
 
     def read(self, network: Any, sentences: Sequence[Sentence]) -> Arrays:
         spelling = Spelling.of([spelled(one, self.vectors.case) for one in sentences])
-        return graph_inputs(sentences, spelling, self.vectors.lookup(sentences, spelling))
+        return graph_inputs(sentences, spelling, self.vectors.joined(sentences, spelling))
 
     def layout(self, sentences: Iterable[Sentence]) -> tuple[int, ...]:
         return tuple(map(Sentence.length, sentences))

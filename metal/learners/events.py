@@ -16,13 +16,11 @@ from metal.config import Config, EventsConfig
 from metal.encoders.vectors import WordVectors
 from metal.inference.events import EventExtractor
 from metal.inference.extractor import Extractor
+from metal.inference.matching import ANY_ROLE, Matching
 from metal.learners import Learner, new_learner
 from metal.network.matcher import Matcher
-from metal.network.matching import Matching
+from metal.network.matching import PlacedOntology
 from metal.network.support import Support
-
-ANY_ROLE = {"participant": ""}
-"""Under this name, the learner of arguments finds those of a trigger whose type is not known."""
 
 
 class EventLearner(nn.Module):
@@ -47,11 +45,13 @@ class EventLearner(nn.Module):
     ) -> EventExtractor:
         """`triggers` has learned from these sentences already."""
         ontology, sentences = match_types(sentences, ontology)
-        roles, matching = (
-            self.roles(ontology, sentences, vectors, tuned),
-            (self.finder(vectors), self.matcher),
+        roles = self.roles(ontology, sentences, vectors, tuned)
+        links = (
+            self.config,
+            ontology,
+            roles,
+            self.matching(self.finder(vectors), ontology, vectors),
         )
-        links = (self.config, ontology, roles, Matching(*matching, ontology, vectors))
         return EventExtractor(triggers.predictor, triggers.decoding, *links)
 
     def roles(
@@ -68,6 +68,9 @@ class EventLearner(nn.Module):
                 support = Support.of(examples if count_types(examples) else [], described, vectors)
                 roles[name] = Extractor(learn(support), support.decoding)
         return roles
+
+    def matching(self, finder: Extractor, ontology: Ontology, vectors: WordVectors) -> Matching:
+        return Matching(finder, PlacedOntology(self.matcher, ontology, vectors), vectors)
 
     def finder(self, vectors: WordVectors) -> Extractor:
         support = Support.of((), ANY_ROLE, vectors)

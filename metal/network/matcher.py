@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from metal.config import EventsConfig
+from metal.inference.matching import Relation
 from metal.network.context import ContextEncoder
 from metal.network.layers import dropout
-from metal.network.structures import Relation, Structures
+from metal.network.structures import Structures
 
 _MARGIN, _DROPOUT, _FILTERS, _GAIN = 0.3, 0.4, 128, 4
 _NEVER = -1e4
@@ -106,7 +107,7 @@ class Matcher(nn.Module):
             heads = torch.cat([heads, roles], 1)
         else:
             by_relation = (tuples @ self.relations + self.relation_bias[:, None]).transpose(0, 1)
-            tuples = by_relation[torch.arange(len(tuples)), structures.relations]
+            tuples = by_relation[torch.arange(tuples.shape[0]), structures.relations]
         # A filter spans one tuple, so their order plays no part. A head alone is a tuple too.
         maps = self.convolve(tuples).tanh()
         pooled = self.convolve(functional.pad(first, (0, first.shape[1]))).tanh()
@@ -126,18 +127,19 @@ class Matcher(nn.Module):
         owners = types.structures.word_owners[None, :, None, None].expand_as(by_word)
         nearest = torch.zeros_like(cosines[:, :, :, 0]).scatter_reduce(1, owners, by_word, "amax")
         features = torch.cat([cosines, nearest[:, :, :, None]], 3).flatten(2)
-        none = self.mixer["none"].expand(len(features), 2)
+        none = self.mixer["none"].expand(features.shape[0], 2)
         # A name alone is weighed otherwise than one with a description.
         weights = self.mixer["types"].flatten(1)[types.structures.are_described.long()]
         lexical = _GAIN * torch.cat([(features * weights).sum(2), none[:, :1]], 1)
         structural = torch.cat([mentions.wholes @ types.wholes.T, none[:, 1:]], 1)
         return Likeness(lexical, structural, self.mixer["log_sharpness"][0], self.config.type_share)
 
-    def roles(self, mentions: Placed, types: Placed, chosen: Tensor) -> Likeness:
-        """Each argument against the roles of all types. `chosen` is each mention's type."""
+    def roles(self, mentions: Placed, types: Placed, chosen: Tensor | None = None) -> Likeness:
+        """Each argument against the roles of all types, or only those of its `chosen` type."""
         weighted = torch.einsum("abl,rbld->rald", self.mixer["roles"], types.links)
         lexical = _GAIN * mentions.links.flatten(1) @ weighted.flatten(1).T
-        others = chosen[mentions.structures.owners, None] != types.structures.owners
-        both = (lexical, mentions.tuples @ types.tuples.T)
-        lexical, structural = (one.masked_fill(others, _NEVER) for one in both)
+        structural = mentions.tuples @ types.tuples.T
+        if chosen is not None:
+            others = chosen[mentions.structures.owners, None] != types.structures.owners
+            lexical, structural = (one.masked_fill(others, _NEVER) for one in (lexical, structural))
         return Likeness(lexical, structural, self.mixer["log_sharpness"][1], self.config.role_share)

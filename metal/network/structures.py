@@ -2,45 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from typing import Self
 
 import torch
 from torch import Tensor
 
 from episodes.ontology import Ontology
-from episodes.text.sentences import Event, Sentence, Span
+from episodes.text.sentences import Sentence
 from metal.encoders.vectors import WordVectors
+from metal.inference.matching import Mention, Relation, Tuples
 from metal.network.support import name_sentence
-
-_NEAR = 2
-
-
-class Relation(IntEnum):
-    """All that can be told of a link without a parser: where the argument lies."""
-
-    SELF = 0
-    MODIFIER = 1
-    SUBJECT = 2
-    FRONTED = 3
-    OBJECT = 4
-    OBLIQUE = 5
-
-
-_OF_AMR = {":arg0": Relation.SUBJECT, ":arg1": Relation.OBJECT, ":domain": Relation.SUBJECT}
-_OF_AMR |= dict.fromkeys((":mod", ":poss", ":quant", ":degree"), Relation.MODIFIER)
-
-
-def relation(trigger: Span, argument: Span) -> Relation:
-    """An argument from a graph has its AMR relation as its label."""
-    if argument.label.startswith(":"):
-        return _OF_AMR.get(argument.label.casefold(), Relation.OBLIQUE)
-    if argument.overlaps(trigger):
-        return Relation.SELF
-    if argument.start >= trigger.end:
-        return Relation.OBJECT if argument.start == trigger.end else Relation.OBLIQUE
-    gap = trigger.start - argument.end
-    return Relation.FRONTED if gap > _NEAR else Relation.SUBJECT if gap else Relation.MODIFIER
 
 
 @dataclass(frozen=True)
@@ -59,20 +30,8 @@ class Structures:
     are_described: Tensor  # [types]
 
     @classmethod
-    def of_mentions(cls, mentions: Sequence[tuple[Sentence, Event]], vectors: WordVectors) -> Self:
-        rows = vectors.lookup([one for one, _ in mentions])
-        alone = vectors.phrases(
-            [one.part(event.start, event.end).with_spans() for one, event in mentions]
-        )
-        heads: list[Tensor] = []
-        links: list[Tensor] = []
-        numbers = []
-        for at, (_, event) in enumerate(mentions):
-            heads += rows[at][event.start : event.end], alone[at]
-            for one in event.arguments:
-                links += rows[at][one.start : one.end], rows[at][one.start : one.start + 1]
-                numbers.append((at, relation(event, one)))
-        return cls._of(heads, links, numbers, vectors.device)
+    def of_mentions(cls, mentions: Sequence[Mention], vectors: WordVectors) -> Self:
+        return cls.of(Tuples.of(mentions, vectors), vectors.device)
 
     @classmethod
     def of_types(cls, ontology: Ontology, vectors: WordVectors) -> Self:
@@ -83,7 +42,7 @@ class Structures:
         rows = vectors.lookup([one for entry in entries for one in texts_of(*entry)])
         numbers = [(at, Relation.SELF) for at, own in enumerate(roles) for _ in own]
         heads, device = rows[: 2 * len(names)], vectors.device
-        structures = cls._of(heads, rows[len(heads) :], numbers, device)
+        structures = cls.of(Tuples(heads, rows[len(heads) :], numbers), device)
         sizes = torch.tensor(list(map(len, heads[1::2])), device=device)
         words = torch.cat(heads[1::2]).to(structures.heads)
         described = torch.tensor([bool(ontology[name]) for name in names], device=device)
@@ -91,13 +50,8 @@ class Structures:
         return replace(structures, words=words, word_owners=owners, are_described=described)
 
     @classmethod
-    def _of(
-        cls,
-        heads: Sequence[Tensor],
-        links: Sequence[Tensor],
-        numbers: Sequence[tuple[int, Relation]],
-        device: torch.device,
-    ) -> Self:
+    def of(cls, tuples: Tuples, device: torch.device) -> Self:
+        heads, links, numbers = tuples.heads, tuples.links, tuples.numbers
         means = [rows.mean(0, True, dtype=torch.float32) for rows in (*heads, *links)]
         pairs = torch.cat(means).to(device).unflatten(0, (-1, 2))
         owners, relations = torch.tensor(numbers, dtype=torch.long, device=device).view(-1, 2).T

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -20,6 +21,7 @@ from metal.inference.graphs import graph_inputs
 from metal.inference.search import WEIGHTS
 from metal.inference.spelling import Spelling
 from metal.network.decoder import POSITIONS, Decoder, search_step
+from metal.network.matching import PlacedOntology
 from metal.network.predictor import LSTMPredictor
 from metal.runtime.randomness import initialising
 from metal.storage.folders import prefixed, under
@@ -69,6 +71,15 @@ def network_graphs(
     module = _Network(predictors[0], vectors, spans, list(batch))
     width = predictors[0].decoder.lstm.hidden_size
     return _exported(module, batch, varying), _step_graph(width), tasks
+
+
+@torch.no_grad()
+def matcher_graph(placed: PlacedOntology) -> bytes:
+    """That of a `GraphTypes`."""
+    width, owners = len(placed.matcher.mean), torch.tensor([0, 0, 1, 1, 2])
+    inputs = {"heads": torch.ones(3, 2, width), "links": torch.ones(5, 2, width)}
+    inputs |= {"owners": owners, "relations": owners + 1}
+    return _exported(_Matcher(placed), inputs, dict.fromkeys(inputs, (0,)))
 
 
 @cache
@@ -151,6 +162,22 @@ class _Merged(PretrainedLayers):
 
     def grouped(self, lengths: Sequence[int], device: torch.device) -> AttentionGroups:
         return self._groups
+
+
+class _Matcher(nn.Module):
+    def __init__(self, placed: PlacedOntology) -> None:
+        super().__init__()
+        self.matcher, self.types = placed.matcher, placed.types
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        given = dict(zip(("heads", "links", "owners", "relations"), inputs, strict=True))
+        mentions = self.matcher.place(replace(self.types.structures, **given), False)
+        roles = (
+            self.matcher.roles(mentions, self.types).logits
+            if len(self.types.links)
+            else given["owners"] + 0
+        )
+        return self.matcher.types(mentions, self.types).logits, roles
 
 
 class _Step(nn.Module):

@@ -12,10 +12,11 @@ from metal.encoders.vectors import WordVectors
 from metal.inference.decoding import Decoding
 from metal.inference.events import EventExtractor
 from metal.inference.extractor import Extractor
+from metal.inference.matching import ANY_ROLE
 from metal.learners import Learner, new_learner
 from metal.learners.distillation import all_roles
-from metal.learners.events import ANY_ROLE, EventLearner
-from metal.network.matching import Matching
+from metal.learners.events import EventLearner
+from metal.network.matching import PlacedOntology
 from metal.network.supervised import SupervisedNetwork
 from metal.storage.folders import prefixed, under
 from metal.storage.weights import Stored, weights_of
@@ -59,9 +60,7 @@ def restore(stored: Stored, vectors: WordVectors) -> Extractor:
         events.matcher.load_state_dict(under("matcher.", tensors))
         roles = _adapted(events.arguments, tasks, tensors)
         finder = events.arguments.restore(under("finder.", tensors))
-        matching = Matching(
-            Extractor(finder, Decoding.of(ANY_ROLE)), events.matcher, ontology, vectors
-        )
+        matching = events.matching(Extractor(finder, Decoding.of(ANY_ROLE)), ontology, vectors)
     return EventExtractor(predictor, decoding, config.events, ontology, roles, matching)
 
 
@@ -94,15 +93,16 @@ def _students(
 
 def _of_arguments(extractor: EventExtractor) -> dict[str, Tensor]:
     """Return, of each type's network, only the weights that it does not share with the others."""
-    if not isinstance(matching := extractor.matching, Matching):
+    if not (matching := extractor.matching):
         student = next((one.predictor.network for one in extractor.roles.values()), None)
         return weights_of(student, "shared.") if student else {}
+    assert isinstance(matching.types, PlacedOntology)
     finder = matching.finder.predictor
     shared = dict(finder.network.named_parameters())
     found = {
         **weights_of(finder.network, "shared."),
         **prefixed("finder.", finder.tensors()),
-        **matching.matcher.state_dict(prefix="matcher."),
+        **matching.types.matcher.state_dict(prefix="matcher."),
     }
     for number, roles in enumerate(extractor.roles.values()):
         weights = roles.predictor.network.named_parameters()

@@ -13,9 +13,10 @@ from metal.encoders.pieces import Pieces
 from metal.encoders.vectors import WordVectors
 from metal.inference.events import EventExtractor
 from metal.inference.extractor import Extractor
+from metal.network.matching import PlacedOntology
 from metal.network.predictor import LSTMPredictor
 from metal.runtime.progress import progress_bar
-from metal.storage.export import encoder_graph, network_graphs
+from metal.storage.export import encoder_graph, matcher_graph, network_graphs
 from metal.storage.folders import prefixed
 
 
@@ -28,11 +29,6 @@ def check_packable(config: Config, extractor: Extractor) -> None:
         raise InputError("only a CNN-CNN-LSTM can be packed; distil this tagger, and pack that")
     if words.file or words.kind == "static":
         raise InputError("a tagger on static vectors can be packed only if `distill` made it")
-    if isinstance(extractor, EventExtractor) and extractor.uses_matcher:
-        raise InputError(
-            "the structure matcher, which this tagger uses for labels with no example, cannot be "
-            "packed; adapt again from the bundled model, or distil this tagger and pack that"
-        )
 
 
 def parts(
@@ -40,10 +36,18 @@ def parts(
 ) -> tuple[dict[str, bytes], dict[str, Any], dict[str, Tensor]]:
     """Return its files, facts and tensors. It must be on the CPU."""
     roles = list(extractor.roles.values()) if isinstance(extractor, EventExtractor) else []
+    matching = (
+        extractor.matching
+        if isinstance(extractor, EventExtractor) and extractor.uses_matcher
+        else None
+    )
+    roles += [matching.finder] if matching else []
     networks = {"spans": [extractor]} | ({"arguments": roles} if roles else {})
     facts: dict[str, Any] = {"tasks": {}}
     with progress_bar("Packing graphs", len(networks) + 1) as advance:
         files, facts["window"], tensors = _words(vectors)
+        if matching and isinstance(matching.types, PlacedOntology):
+            files["matcher.onnx"] = matcher_graph(matching.types)
         advance(1)
         for name, own in networks.items():
             facts["tasks"][name] = tasks = list(map(_task, own))

@@ -18,13 +18,12 @@ from episodes.text.events import focused
 from episodes.text.sentences import Episode, Sentence, Span
 from metal.config import Config, EventsConfig
 from metal.encoders.vectors import WordVectors
-from metal.inference.backend import Mention
 from metal.inference.extractor import Extractor
+from metal.inference.matching import ANY_ROLE, Mention, with_candidates
 from metal.learners import Learner
-from metal.learners.events import ANY_ROLE, EventLearner
+from metal.learners.events import EventLearner
 from metal.model import Model
 from metal.network.matcher import Likeness
-from metal.network.matching import with_candidates
 from metal.network.structures import Structures, texts_of
 from metal.network.support import Support, name_sentence
 from metal.runtime.batching import by_words
@@ -35,7 +34,7 @@ from metal.training.tasks import stylings
 _SUPPORT_SIZES, _QUERIES, _ANY_ROLE_SHARE = (0, 0, 1, 2, 3, 5, 5, 8, 12), 8, 0.1
 _LISTED, _MENTIONS, _UNLISTED_SHARE = (3, 8, 15, 25), 64, 0.3
 _EVALUATIONS, _DEV_QUERIES = 4, 20
-_FEWER_ROLES_SHARE, _MATCHER_MENTIONS, _MENTIONS_TO_STANDARDISE = 0.3, 5000, 2000
+_FEWER_ROLES_SHARE, _MENTIONS_TO_STANDARDISE = 0.3, 2000
 
 
 def event_stages(
@@ -148,20 +147,14 @@ class MatcherStage(_OfEvents):
     def student(self, model: Model) -> nn.Module:
         return _events(model).matcher
 
-    @cached_property
-    def _sample(self) -> dict[str, list[Mention]]:
-        """Some mentions of each type, since the tagger must find the arguments of each."""
-        most = max(_MATCHER_MENTIONS // len(self.mentions), 1)
-        return {k: Random(0).sample(own, min(len(own), most)) for k, own in self.mentions.items()}
-
     def loss(self, model: Model, number: int, random: Random) -> tuple[Tensor, int]:
-        style, names = random.choice(self.styles), list(self._sample)
+        style, names = random.choice(self.styles), list(self.mentions)
         listed = random.sample(names, min(random.choice(_LISTED), len(names)))
         sources = (names if random.random() < _UNLISTED_SHARE else listed for _ in range(_MENTIONS))
         drawn = (
             random.choices(one, [sqrt(len(self.mentions[n])) for n in one])[0] for one in sources
         )
-        mentions = [random.choice(self._sample[name]) for name in drawn]
+        mentions = [random.choice(self.mentions[name]) for name in drawn]
         ontology = Ontology({name: style[name] for name in listed}, style.roles)
         of_types, of_roles = starmap(Likeness.loss, self._likenesses(model, ontology, mentions))
         return of_types + of_roles, sum(sentence.length() for sentence, _ in mentions)
@@ -170,6 +163,11 @@ class MatcherStage(_OfEvents):
     def evaluate(self, model: Model) -> Scores:
         """The share of triggers that get their type, and of arguments their role."""
         scores, mentions = Scores(), [one for own in self.dev_mentions.values() for one in own]
+        if self._candidates is None and _events(model).config.structure:
+            # Types are evaluated on the arguments that the tagger finds, as new text has no others.
+            finder = _events(model).finder(model.vectors)
+            found = with_candidates(mentions, finder, model.features())
+            self._candidates = dict(zip(mentions, found, strict=True))
         for part in by_words(mentions, lambda _: 1, 500):
             (types, kinds), (roles, truth) = self._likenesses(model, self.dev_styles[0], part)
             marks = {
@@ -185,17 +183,10 @@ class MatcherStage(_OfEvents):
         self, model: Model, ontology: Ontology, mentions: Sequence[Mention]
     ) -> list[tuple[Likeness, Tensor]]:
         """With the right answers: for the mentions' types, and for their arguments' roles."""
-        events, vectors = _events(model), model.vectors
-        if self._candidates is None:
-            # Types are evaluated on the tagger's candidates, since new text comes with no others.
-            groups = (*self._sample.values(), *self.dev_mentions.values())
-            everything = [one for own in groups for one in own]
-            with torch.no_grad():
-                found = with_candidates(everything, events.finder(vectors), model.features())
-            self._candidates = dict(zip(everything, found, strict=True))
+        events, vectors, candidates = _events(model), model.vectors, self._candidates or {}
         matcher, names = events.matcher, sorted(ontology)
         types = matcher.place(Structures.of_types(ontology, vectors), True)
-        guessed = Structures.of_mentions([self._candidates[one] for one in mentions], vectors)
+        guessed = Structures.of_mentions([candidates.get(one, one) for one in mentions], vectors)
         labels = [event.label for _, event in mentions]
         kinds = guessed.owners.new_tensor(
             [names.index(n) if n in names else len(names) for n in labels]

@@ -219,11 +219,8 @@ def test_a_distilled_tagger_finds_arguments(small, new_events, tmp_path, size, m
 def test_a_packed_tagger_of_events_has_each_types_own_weights(small, new_events, tmp_path):
     roles = ["doer", "thing"]
     types = {"Paint": {"roles": roles}, "Clean": {"roles": [*roles, "year"]}, "Rain": {}}
-    with pytest.raises(InputError, match="matcher"):
-        small.adapt(new_events[:4], types, tuned=False).pack(tmp_path)
     tagger = small.adapt(new_events * 2, types)
-    config = tagger.extractor.config.model_copy(update={"matcher_weight": 0})
-    tagger = replace(tagger, extractor=replace(tagger.extractor, config=config))
+    assert tagger.extractor.uses_matcher
     networks = [one.predictor.network for one in tagger.extractor.roles.values()]
     assert not networks[0].reads_like(networks[1])
     tagger.pack(tmp_path)
