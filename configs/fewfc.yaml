@@ -1,5 +1,5 @@
-# Chinese financial events: trains on FewFC's five seen types, with the settings of `events`.
-extends: events
+# Chinese financial events: trains on FewFC's five seen types, with the settings of `geneva`.
+extends: geneva
 words:
   encoder: google-bert/bert-base-multilingual-cased
   layers: [4, 7, 10]

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import yaml
 from common import header, row
-from events import COLUMNS, RANKS
+from events import COLUMNS, RANKS, with_settings, with_structure
 
-import metal
 from episodes import Event, Record, Span
 
 
@@ -27,7 +26,7 @@ def main() -> None:
     records = [labelled(*one) for one in made["sentences"].items()]
     keys = {"Hit@1": RANKS["Hit@1"], "role": RANKS["role"], "argument": COLUMNS["argument"]}
     header("", *keys)
-    tagger = metal.Model.load("events").adapt((), made["types"])
+    tagger = with_settings(with_structure(), matches_roles=True).adapt((), made["types"])
     for title, own in {"graphs": records, "none": [replace(r, fields={}) for r in records]}.items():
         found = tagger.evaluate(own).events
         row(title, *(found.headlines[key] for key in keys.values() if found))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import batched
 from random import Random
 from statistics import fmean
+from typing import Any
 
 import torch
 from common import data, header, row, run, sentences, trained
@@ -15,12 +16,14 @@ import metal
 from episodes import Episode, Record, Sampler, Sentence, Span
 from episodes.files import StrPath
 from episodes.ontology import Ontology
+from episodes.scoring.events import EventScores
+from episodes.text.events import Given
 from episodes.text.records import to_characters, touched_words
-from metal.config import WordsConfig
+from metal.config import EventsConfig, WordsConfig
 from metal.encoders.vectors import WordVectors
 from metal.network.support import name_sentence
 
-TEST, EPISODES, SEEDS, LINE = "geneva/test.jsonl", 500, 3, 60
+TEST, EPISODES, SEEDS, LINE = "geneva/test.jsonl", 40, 3, 60
 COLUMNS = {
     "trigger identification": "trigger_identification_f1",
     "trigger": "trigger_classification_f1",
@@ -31,12 +34,16 @@ COLUMNS = {
 RANKS = {f"Hit@{k}": f"hit_at_{k}" for k in (1, 3, 5)} | {"role": "role_accuracy"}
 
 
-def ontology() -> Ontology:
-    return metal.read_ontology(data("geneva/test.ontology.json"))
+def ontology(split: str = "test") -> Ontology:
+    return metal.read_ontology(data(f"geneva/{split}.ontology.json"))
+
+
+def names_of(types: Ontology) -> Ontology:
+    return Ontology(dict.fromkeys(types, ""), {n: dict.fromkeys(types.roles[n], "") for n in types})
 
 
 def scores(model: metal.Model, episodes: Iterable[Episode], keys: Iterable[str]) -> list[float]:
-    events = model.evaluate(episodes).events
+    events = model.evaluate(episodes, tuned=False).events
     return [events.headlines[key] for key in keys] if events else []
 
 
@@ -70,39 +77,60 @@ def with_settings(folder: StrPath, **settings: float) -> metal.Model:
     """The same weights, under other `events` settings."""
     model = metal.Model.load(folder)
     if events := model.events:
-        events.config = events.matcher.config = events.config.model_copy(update=settings)
+        own = EventsConfig.model_validate(events.config.model_dump() | settings)
+        events.config = events.matcher.config = own
     return model
+
+
+def with_structure() -> StrPath:
+    """Only its matcher differs from the bundled model's."""
+    return run("events", "events.structure=true")
 
 
 def zero_shot() -> None:
     model, types, test = metal.Model.load("events"), ontology(), sentences(TEST)
-    names = Ontology(
-        dict.fromkeys(types, ""), {n: dict.fromkeys(types.roles[n], "") for n in types}
-    )
     keys = [*RANKS.values(), *COLUMNS.values()]
     header("", *RANKS, *COLUMNS)
     row("untrained MiniLM cosine", *untrained_cosine(types, test), *[""] * len(COLUMNS))
     row("`events`", *scores(model, whole(types, (), test), keys))
-    row("with no descriptions", *scores(model, whole(names, (), test), keys))
+    row("with no descriptions", *scores(model, whole(names_of(types), (), test), keys))
 
 
 def ablation() -> None:
-    """Ranking types needs no tagger where the matcher sees no structure, so that run skips them."""
-    untagged = ("train.steps=1", "events.argument_steps=1", "data.dev=[]")
-    flat, test = run("events", "events.structure=false", *untagged), sentences(TEST)
-    alone = {"type_share": 100, "role_share": 100, "trust": 0.99}
-    header("", *RANKS)
+    """On the dev types, with descriptions and then with names alone."""
+    types, dev = ontology("dev"), sentences("geneva/dev.jsonl")
+
+    def scored(model: metal.Model, own: Ontology, given: Given, key: str) -> float:
+        extractor: Any = model.adapt((), own).extractor
+        extractor = extractor if given is Given.TYPES else replace(extractor, roles={})
+        tally, found = EventScores(), extractor.starting_from(given).extract(model.features(), dev)
+        for sentence, events in zip(dev, found, strict=True):
+            tally.add(given, sentence.events, events)
+        return tally.headlines[key]
+
+    both = (types, names_of(types))
+    measures = {"hit_at_1": Given.TRIGGERS, COLUMNS["trigger"]: Given.NOTHING}
+    header("", "Hit@1", "trigger", "Hit@1, names alone", "trigger, names alone")
     for title, model in {
-        "no CNN": with_settings("events", type_share=0, role_share=0),
-        "the CNN alone": with_settings("events", **alone),
-        "the CNN alone, on the trigger alone": with_settings(flat, **alone),
+        "the tagger alone": with_settings("events", trust=0),
+        "with the cosines": with_settings("events", type_share=0),
+        "with the CNN on the trigger alone: `events`": with_settings("events"),
+        "with the CNN on its tuples": with_settings(with_structure()),
     }.items():
-        row(title, *scores(model, whole(ontology(), (), test), RANKS.values()))
+        row(title, *(scored(model, one, g, key) for one in both for key, g in measures.items()))
+    header("", "argument, gold triggers")
+    for title, is_heard in {"the tagger alone: `events`": False, "with the matcher": True}.items():
+        model = with_settings("events", matches_roles=is_heard)
+        row(title, scored(model, types, Given.TYPES, COLUMNS["argument, gold triggers"]))
 
 
 def false_alarms() -> None:
-    """On the dev file, in which no event of a test type is labelled."""
-    model, types, others = metal.Model.load("events"), ontology(), sentences("geneva/dev.jsonl")
+    """On running text in which no event of a test type is labelled."""
+    model, types, others = (
+        metal.Model.load("events"),
+        ontology(),
+        sentences("geneva/no-event.jsonl"),
+    )
     examples = Sampler(sentences(TEST), len(types), 5).draw(Random(0)).support
     header("examples of each type", "sentences with a false alarm, %")
     for shots, support in {0: (), 5: examples}.items():
@@ -122,7 +150,7 @@ def baselines() -> None:
     episodes = list(map(ontology().given_to, drawn))
     short = ("train.steps=300", "events.argument_steps=500", "events.matcher_steps=1")
     header("", *COLUMNS)
-    nnshot = trained("events", "learner.name=nnshot", "events.trust=0", *short)
+    nnshot = trained("geneva", "learner.name=nnshot", "events.trust=0", *short)
     row("NNShot", *scores(nnshot, episodes, COLUMNS.values()))
 
 
@@ -177,7 +205,8 @@ def as_from_a_pdf(records: Sequence[Record]) -> Record:
 def fewfc() -> None:
     sample = Random(0).sample(sentences("fewfc/new-test.jsonl"), 500)
     header("", *COLUMNS)
-    row("`fewfc`", *scores(trained("fewfc"), Sampler(sample, 5, 5).episodes(40), COLUMNS.values()))
+    model, episodes = metal.Model.load("events-zh"), Sampler(sample, 5, 5).episodes(40)
+    row("`events-zh`", *scores(model, episodes, COLUMNS.values()))
 
 
 def main() -> None:

@@ -188,7 +188,8 @@ class EventsConfig(Section):
     type_share: Share = 0.05
     role_share: Share = 1
     matcher_weight: Share = Field(default=0.5, alias="trust")
-    tagger_weight: NonNegativeFloat = 1
+    matches_roles: bool = True
+    tagger_weight: NonNegativeFloat = 0
     null_bias: float = Field(default=3, alias="scepticism")
     unshown_threshold: Share = 0.5
 

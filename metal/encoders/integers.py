@@ -16,6 +16,7 @@ from metal.inference.sessions import session
 OPSET = 23
 # Without VNNI, two products are summed in 16 bits, which weights of 8 bits would overflow.
 _LARGEST_WEIGHT = 63
+_ROWS_PER_THREAD = 256  # so that the function's steps stay in the CPU's cache
 _PARTS = ("damping", "weights", "scales", "bias")
 _IMPORTS = f'opset_import: ["": {OPSET}, "com.microsoft": 1, "metal": 1]'
 FUNCTION = f"""
@@ -71,9 +72,12 @@ class IntegerLinear(nn.Module):
             return torch.onnx.ops.symbolic(
                 "metal::IntegerLinear", given, dtype=torch.float32, shape=shape, version=1
             )
-        arrays = {k: v.numpy() for k, v in {"inputs": inputs.flatten(0, -2), **parts}.items()}
-        [outputs] = _session(torch.get_num_threads()).run(None, arrays)
-        return torch.from_numpy(outputs).view(shape)
+        threads, arrays = torch.get_num_threads(), {k: v.numpy() for k, v in parts.items()}
+        outputs = [
+            torch.from_numpy(_session(threads).run(None, {"inputs": rows.numpy(), **arrays})[0])
+            for rows in inputs.flatten(0, -2).split(_ROWS_PER_THREAD * threads)
+        ]
+        return torch.cat(outputs).view(shape)
 
 
 @cache

@@ -18,7 +18,6 @@ from episodes.text.sentences import Event, Sentence, Span, flattened
 from metal.config import EventsConfig
 from metal.inference.arrays import softmax
 from metal.inference.backend import Features
-from metal.inference.decoding import Decoding
 from metal.inference.extractor import Extractor, Found
 from metal.inference.matching import Matching, Mention
 from metal.inference.scores import SpanScores
@@ -46,8 +45,8 @@ class EventExtractor(Extractor):
 
     @property
     def uses_matcher(self) -> bool:
-        tasks = (self, *self.roles.values())
-        return bool(self.matching) and any(self._judged(one.decoding).any() for one in tasks)
+        roles = (self._judged_roles(one) for one in self.roles.values())
+        return bool(self.matching) and any(one.any() for one in (self._judged_types(), *roles))
 
     def starting_from(self, given: Given) -> Self:
         return self if given is self.given else replace(self, given=given)
@@ -65,7 +64,7 @@ class EventExtractor(Extractor):
         return self._with_arguments(events, features, sentences)
 
     def _own_thresholds(self) -> np.ndarray:
-        unshown = self.config.unshown_threshold * self.decoding.unshown
+        unshown = self.config.unshown_threshold * self._unshown_events
         return np.maximum(super()._own_thresholds(), unshown)
 
     def _in_batch(self, features: Features, sentences: Sequence[Sentence]) -> Found:
@@ -83,7 +82,7 @@ class EventExtractor(Extractor):
         self, scores: SpanScores, features: Features, sentences: Sequence[Sentence]
     ) -> SpanScores:
         """Return the triggers' scores, with the matcher's say in them."""
-        unshown = self._judged(self.decoding)
+        unshown = self._judged_types()
         if not (self.matching and len(scores.places) and unshown.any()):
             return scores
         mentions = [(sentences[row], Event(s.start, s.end, "")) for row, s in scores.candidates()]
@@ -125,7 +124,7 @@ class EventExtractor(Extractor):
             if is_given
             else roles.scores(*roles.read(features, sentences), _FLOOR).likelier_than(_FLOOR)
         )
-        if self.matching and len(scores.places) and (unshown := self._judged(roles.decoding)).any():
+        if self.matching and len(scores.places) and (unshown := self._judged_roles(roles)).any():
             # The matcher tells roles apart, and has no view on whether a span is an argument.
             spans = [(span, mentions[row]) for row, span in scores.candidates()]
             whole = scores.probabilities.sum(1, keepdims=True).clip(max=1)
@@ -136,9 +135,19 @@ class EventExtractor(Extractor):
         ranked = _ranked(scores, roles.decoding.types)
         return [[Span(e.start, e.end, e.label, e.score) for e in own] for own in ranked]
 
-    def _judged(self, decoding: Decoding) -> np.ndarray:
-        """[labels] True for those in which the matcher has a say."""
-        return decoding.unshown & bool(self.config.matcher_weight)
+    @property
+    def _unshown_events(self) -> np.ndarray:
+        """[types] True for those with no example that are not of entities."""
+        is_entity = [name in self.ontology.entities.names for name in self.decoding.types]
+        return np.asarray(self.decoding.unshown & ~np.array(is_entity))
+
+    def _judged_types(self) -> np.ndarray:
+        """[types] True for those in which the matcher has a say."""
+        return self._unshown_events & bool(self.config.matcher_weight)
+
+    def _judged_roles(self, roles: Extractor) -> np.ndarray:
+        is_heard = self.config.matcher_weight and self.config.matches_roles
+        return roles.decoding.unshown & bool(is_heard)
 
     def _blended(self, scores: SpanScores, matched: np.ndarray, unshown: np.ndarray) -> SpanScores:
         """Return a geometric mean, in which the matcher speaks only for labels with no example."""

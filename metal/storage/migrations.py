@@ -1,8 +1,7 @@
 """Folders of earlier formats, as the present one would hold them.
 
 Format 1 has no checksum, and names an encoder from a folder by its path. Its networks read words a
-sentence at a time, and have neither a span scorer nor an embedding of gaps. In events, the matcher
-alone tells apart the types that have no example.
+sentence at a time, and have neither a span scorer nor an embedding of gaps.
 """
 
 from typing import Any
@@ -17,8 +16,6 @@ def migrate(facts: dict[str, Any], settings: dict[str, Any]) -> None:
     settings["text"] = {"units": "words", "window": 0, "margin": 0, "repeats": False}
     for section in filter(None, (settings, settings.get("events"))):
         section["network"] |= {"span_width": 0, "spacing": False}
-    if settings.get("events"):
-        settings["events"]["tagger_weight"] = 0
     if facts["kind"] == "model":
         return
     events, shown = facts.get("events"), [name for name, count in facts["types"].items() if count]

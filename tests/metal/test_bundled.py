@@ -5,6 +5,7 @@ import pytest
 import metal
 from metal import bundled
 from metal.storage.local_paths import shareable_config
+from metal.training.start import continuing
 
 CITIES = ["杭州", "深圳", "成都", "南京", "武汉", "西安", "天津", "青岛"]
 PEOPLE = ["王小明", "李华", "张伟", "陈静", "刘洋", "赵敏", "孙丽", "周强"]
@@ -16,14 +17,18 @@ FRAMES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["en", "en-small", "multi", "events"])
+@pytest.mark.parametrize("name", ["en", "en-small", "multi", "events", "events-zh"])
 def test_each_is_small_follows_its_recipe_and_credits_its_data(name):
-    folder, recipe = bundled.FOLDER / name, shareable_config(metal.load_config(name))
-    most = 8e6 if name == "en-small" else 13e6
+    folder, recipe = bundled.FOLDER / name, metal.load_config(name)
+    start = recipe.train.start and metal.load(recipe.train.start)
+    recipe = shareable_config(continuing(start, recipe) if start else recipe)
+    most = {"en-small": 8e6, "events": 31e6, "events-zh": 31e6}.get(
+        name, 13e6
+    )  # those have two networks
     assert sum(path.stat().st_size for path in folder.iterdir()) < most
     config = metal.load(name).config
     assert config.model_copy(update={"words": recipe.words}) == recipe
-    assert config.words.model_copy(update={"revision": None}) == recipe.words
+    assert config.words.model_copy(update={"revision": recipe.words.revision}) == recipe.words
     card = (folder / "README.md").read_text("utf-8")
     assert all(corpus.credit in card for corpus in recipe.data.train)
 

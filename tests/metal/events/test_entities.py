@@ -66,6 +66,14 @@ def test_a_role_takes_only_its_entities(small, new_events, tmp_path):
     assert (cleaned.keys(), cleaned["time"]) == (roles.keys(), "in 1909")
 
 
+def test_the_bundled_model_finds_both_from_names_alone(bundled):
+    attack, quiet = bundled.adapt((), TYPES).tag(TEXTS)
+    assert [(s.text, s.label) for s in attack.spans] == [("Mosul", "city"), ("Friday", "weekday")]
+    arguments = {one.label: one.text for one in attack.events[0].arguments}
+    assert arguments == {"attacker": "Rebels", "place": "Mosul"}
+    assert (quiet.spans[0].text, quiet.events) == ("Lyon", ())
+
+
 def test_both_are_learned_scored_and_read_back(small, new_events, tmp_path):
     types, records = (
         ["Paint", "Clean", {"year": {"entity": True}}],
