@@ -98,7 +98,7 @@ def test_stats(cli, demo):
         ("convert bad.jsonl --out bad.jsonl", "also an input"),
         ("convert . --out bad.jsonl", "also an input"),
         ("convert . --out new/out", "is inside ."),
-        ("convert POOL --out out.xlsx", "cannot write .xlsx"),
+        ("convert POOL --out out.docx", "cannot write .docx"),
         ("convert POOL --offsets utf16", "did you mean 'utf-16'"),
         ("tag TAGGER POOL --out TAGGER/metal.json", "is inside"),
         ("distill TAGGER POOL --out TAGGER/student", "is inside"),

@@ -98,8 +98,8 @@ def test_tagging_reads_no_labels_and_keeps_no_features(bundled):
     assert FeatureCache().size == size
 
 
-def test_a_graph_gives_the_structure(bundled):
-    tagger, plain = bundled.adapt((), NEWS), Record(TEXTS[0]).with_events([Event(11, 19, "?")])
+def test_a_graph_gives_the_structure(small):
+    tagger, plain = small.adapt((), NEWS), Record(TEXTS[0]).with_events([Event(11, 19, "?")])
     graphs = ("(a / attack-01 :location (r / rebel))", "(a / attack-01 :ARG0 (r / rebel))")
     records = [plain, *(replace(plain, fields={"amr": one}) for one in graphs)]
     scores = {tagger.tag([one], given="triggers")[0].events[0].score for one in records}
