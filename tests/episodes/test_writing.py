@@ -165,7 +165,11 @@ def test_no_escape_code_reaches_a_terminal(to):
     screen, terminal = pty.openpty()
     words = ["\x1b[2J", "\x9b2J", "\x07"]
     write([Record.from_words(words, [Span(0, 1, "\x1b]0;")])], os.ttyname(terminal), to)
-    shown = os.read(screen, 10_000).decode()
+    os.write(terminal, b"THE END")
+    content = b""
+    while not content.endswith(b"THE END"):
+        content += os.read(screen, 10_000)
+    shown = content.decode()
     os.close(screen)
     os.close(terminal)
     assert "2J" in shown
