@@ -44,7 +44,9 @@ def write(records: Iterable[Record], file: TextIO) -> None:
 
 def _legend(counts: Counter[str], records: int, hues: dict[str, int]) -> str:
     """Choosing a type leaves only its marks and their records, by style rules alone."""
-    choice = '<label{}><input type="radio" name="type" {}> {} <strong>{:,}</strong></label>\n'.format
+    choice = (
+        '<label{}><input type="radio" name="type" {}> {} <strong>{:,}</strong></label>\n'.format
+    )
     choices, rules = [choice("", "checked", "all", counts.total())], list[str]()
     for at, (name, count) in enumerate(counts.most_common()):
         colour = f' style="background: hsl({hue(name, hues)} 85% 86%); color: #111"'

@@ -55,7 +55,7 @@ def fit_ridge(
 
 def sum_sides(outputs: Tensor, layout: Layout) -> Tensor:
     """[words, targets] from [words, sides * targets], the product of points and maps."""
-    as_previous, as_itself, as_next = outputs.unflatten(1, (SIDES, -1)).unbind(1)
+    as_previous, as_itself, as_next = torch.unflatten(outputs, 1, (SIDES, -1)).unbind(1)
     return layout.previous(as_previous) + as_itself + layout.following(as_next)
 
 
