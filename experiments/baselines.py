@@ -1,6 +1,6 @@
 """What MetaL is timed against: a BERT-base token classifier and a plain ProtoBERT."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,13 @@ logging.set_verbosity_error()
 logging.disable_progress_bar()
 
 
+def _batches(tokenizer: Any, lines: Sequence[str], size: int, tensors: str) -> Iterator[Any]:
+    """Yield padded batches, in order of length."""
+    windows = sorted(tokenizer(list(lines), truncation=True)["input_ids"], key=len)
+    for at in range(0, len(windows), size):
+        yield tokenizer.pad({"input_ids": windows[at : at + size]}, return_tensors=tensors)
+
+
 class Classifier:
     """Its weights for tags are untrained, which makes no difference to its time."""
 
@@ -27,12 +34,8 @@ class Classifier:
 
     @torch.inference_mode()
     def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:
-        windows = sorted(self.tokenizer(list(lines), truncation=True)["input_ids"], key=len)
         tags = []
-        for at in range(0, len(windows), batch):
-            inputs = self.tokenizer.pad(
-                {"input_ids": windows[at : at + batch]}, return_tensors="pt"
-            )
+        for inputs in _batches(self.tokenizer, lines, batch, "pt"):
             tags += self.model(**inputs.to(self.model.device)).logits.argmax(2).tolist()
         return tags
 
@@ -56,12 +59,8 @@ class IntegerClassifier:
         self.tokenizer, self.session = own.tokenizer, session(path)
 
     def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:
-        windows = sorted(self.tokenizer(list(lines), truncation=True)["input_ids"], key=len)
         tags = []
-        for at in range(0, len(windows), batch):
-            inputs = self.tokenizer.pad(
-                {"input_ids": windows[at : at + batch]}, return_tensors="np"
-            )
+        for inputs in _batches(self.tokenizer, lines, batch, "np"):
             arrays = {**inputs, "token_type_ids": 0 * inputs["input_ids"]}
             tags += self.session.run(None, arrays)[0].argmax(2).tolist()
         return tags
