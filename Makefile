@@ -15,6 +15,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint requirements.lock
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+APT = { $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends $(1); }
 
 .PHONY: demo test lint lock newest
 
@@ -23,7 +24,7 @@ demo: .venv/.runtime
 
 # Many tests ask for bit-for-bit results, which only a CPU gives. With the MALLOC settings, glibc
 # reuses large tensors' memory instead of mapping it afresh.
-test: .venv/.dev .venv/.learn2learn .venv/.chromium .venv/.light
+test: .venv/.dev .venv/.learn2learn .venv/.browsers .venv/.light
 	MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=2000000000 \
 	CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 	$(BIN)/pytest tests/metal/test_cuda.py
@@ -68,10 +69,10 @@ lock:
 	$(INSTALL) --no-deps --config-settings=--build-option=build_ext learn2learn==0.2.0
 	touch $@
 
-# The page's test drives the Chromium on PATH. Where there is none, this installs Debian's.
-.venv/.chromium: .venv/.python-$(VERSION)
-	command -v chromium || command -v chromium-browser || \
-		{ $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends chromium; }
+# The page's tests drive the Chromium and the Firefox on PATH. This installs any of Debian's that is missing.
+.venv/.browsers: .venv/.python-$(VERSION)
+	command -v chromium || command -v chromium-browser || $(call APT,chromium)
+	command -v firefox-esr || command -v firefox || $(call APT,firefox-esr) || echo "No Firefox: its test is skipped"
 	touch $@
 
 # The tests serve a packed tagger from the light install, which needs ONNX Runtime.

@@ -8,6 +8,9 @@ TYPES = 200
 DEPTH = 100
 YAML_VALUES = 1_000_000
 SUPPORT_WORDS = 100_000
+TERMS = 2_000_000
+PATTERN_REPEATS = 100_000
+PATTERN_SECONDS = 1
 
 
 def check_record_length(characters: int) -> None:

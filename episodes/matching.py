@@ -39,7 +39,7 @@ def match_roles(
     used: dict[str, Counter[str]] = defaultdict(Counter)
     for event in (event for sentence in sentences for event in sentence.events):
         used[event.label].update(one.label for one in event.arguments)
-    matched, renamed = Ontology(listed, listed.roles, listed.entities), {}
+    matched, renamed = Ontology(listed, listed.roles, listed.entities, listed.lexicon), {}
     for name, counts in used.items():
         if name not in listed:
             raise InputError(f"there is no type {name!r}; {suggestion(name, listed)}")

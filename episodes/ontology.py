@@ -1,9 +1,10 @@
-"""The types of a task, with optional descriptions and, for events, roles."""
+"""The types of a task, with optional descriptions, terms and patterns and, for events, roles."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,8 @@ from episodes.errors import InputError, suggestion
 from episodes.files import StrPath, format_suffix
 from episodes.parsing import parse_json, read_yaml
 from episodes.sources import Source
+from episodes.terms import read_terms
+from episodes.text.lexicon import Entry, Lexicon
 from episodes.text.sentences import Episode, Roles
 
 Types = str | Iterable[str] | Mapping[str, Any]
@@ -22,6 +25,7 @@ Types = str | Iterable[str] | Mapping[str, Any]
 _KEYS = {"description": "description", "definition": "description"}
 _KEYS |= {"roles": "roles", "arguments": "roles", "name": "name", "type": "name"}
 _KEYS |= {"entity": "entity", "entities": "entities", "entity_types": "entities"}
+_KEYS |= {"terms": "terms", "patterns": "patterns", "pattern": "patterns", "exact": "exact"}
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -42,10 +46,12 @@ class Ontology(dict[str, str]):
         described: Mapping[str, str],
         roles: Roles | None = None,
         entities: Entities | None = None,
+        lexicon: Lexicon | None = None,
     ) -> None:
         super().__init__(described)
         self.roles = {name: dict((roles or {}).get(name, {})) for name in self}
         self.entities = entities or Entities()
+        self.lexicon = (lexicon or Lexicon()).among(self)
 
     @classmethod
     def of(cls, episode: Episode) -> Self:
@@ -92,18 +98,20 @@ def read_ontology(path: StrPath, limit: int = limits.TYPES) -> Ontology:
     try:
         if not isinstance(entries, list | dict):
             raise InputError("expected a list of types, or a description for each type")
-        return describe(entries, limit)
+        return describe(entries, limit, Path(path).parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def describe(types: Types, limit: int = limits.TYPES) -> Ontology:
+def describe(types: Types, limit: int = limits.TYPES, folder: Path = Path()) -> Ontology:
+    """Files of terms are named from `folder`."""
     if isinstance(types, Ontology) and types:
         return types
     entries = _entries(types, "type", limit)
     if not entries:
         raise InputError("no types: name some with --types, or give sentences with labelled spans")
-    roles, fillers = {}, {}
+    roles, fillers, listed = {}, {}, {}
+    names = set[str]()
     for name, entry in entries.items():
         try:
             own = _entries(entry.get("roles") or (), "role", limits.TYPES)
@@ -112,13 +120,17 @@ def describe(types: Types, limit: int = limits.TYPES) -> Ontology:
                 k: _listed(v["entities"], entries) for k, v in own.items() if v.get("entities")
             }:
                 fillers[name] = named
+            if _is_true(entry, "entity"):
+                names.add(name)
+            if own_entry := _lexicon_entry(entry, folder):
+                listed[name] = own_entry
         except InputError as error:
             raise InputError(f"in the type {name!r}: {error}") from None
-    names = {name for name, entry in entries.items() if _is_entity(name, entry.get("entity"))}
     names = names.union(*(one for own in fillers.values() for one in own.values()))
     if both := [name for name in sorted(names) if roles[name]]:
         raise InputError(f"the type {both[0]!r} is one of entities, so it can have no roles")
-    return Ontology(_descriptions(entries), roles, Entities(frozenset(names), fillers))
+    entities = Entities(frozenset(names), fillers)
+    return Ontology(_descriptions(entries), roles, entities, Lexicon(listed))
 
 
 def entities_of(types: Types | None) -> frozenset[str]:
@@ -127,10 +139,32 @@ def entities_of(types: Types | None) -> frozenset[str]:
     return describe(types).entities.names if types and is_detailed else frozenset()
 
 
-def _is_entity(name: str, mark: Any) -> bool:
-    if (truth := _TRUTHS.get(str(mark or False).casefold())) is None:
-        raise InputError(f"in the type {name!r}, entity is true or false, not {mark!r}")
+def _is_true(entry: Mapping[str, Any], key: str) -> bool:
+    if (truth := _TRUTHS.get(str(entry.get(key) or False).casefold())) is None:
+        raise InputError(f"{key} is true or false, not {entry[key]!r}")
     return truth
+
+
+def _lexicon_entry(entry: Mapping[str, Any], folder: Path) -> Entry | None:
+    terms, patterns = entry.get("terms", ()), entry.get("patterns", ())
+    if terms and isinstance(terms, str | PathLike):
+        terms = read_terms(folder / Path(terms).expanduser())
+    terms, patterns = _texts(terms, "terms"), _texts(patterns, "patterns")
+    if len(terms) > limits.TERMS:
+        raise InputError(f"{len(terms):,} terms are more than the limit of {limits.TERMS:,}")
+    is_exact = _is_true(entry, "exact")
+    if is_exact and not (terms or patterns):
+        raise InputError("exact needs terms or patterns")
+    return Entry.of(terms, patterns, is_exact) if terms or patterns else None
+
+
+def _texts(given: Any, kind: str) -> list[str]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    items = [one for one in (given if is_list else [given]) if one not in (None, "")]
+    for one in items:
+        if not isinstance(one, str | int):
+            raise InputError(f"{kind} must be text, in quotes if need be, but one is {one!r:.60}")
+    return list(map(str, items))
 
 
 def _listed(given: Any, types: Mapping[str, Any]) -> tuple[str, ...]:
@@ -179,7 +213,9 @@ def _entry(name: str, value: Any, kind: str) -> dict[str, Any]:
     for key in map(str, value):
         is_slip = key.casefold() not in _KEYS and get_close_matches(key.casefold(), _KEYS, 1, 0.8)
         if is_slip or not entry:
-            raise InputError(f"the {kind} {name!r} has {key!r} in place of description or roles")
+            raise InputError(
+                f"the {kind} {name!r} has {key!r} in place of description, roles, terms or patterns"
+            )
     if not isinstance(entry.get("description") or "", str):
         raise InputError(f"the description of the {kind} {name!r} must be text")
     return entry

@@ -12,6 +12,7 @@ from transformers.utils import logging
 
 from episodes import Episode, Sentence
 from metal.inference.sessions import session
+from metal.runtime.threads import free_cores, in_threads
 
 BERT, BATCH = "google-bert/bert-base-uncased", 32
 logging.set_verbosity_error()
@@ -56,14 +57,17 @@ class IntegerClassifier:
             graph = program.model_proto
             del graph.graph.value_info[:]  # the quantiser transposes weights, and then checks these
             quantize_dynamic(graph, path, ["MatMul", "Gather"], reduce_range=True)
-        self.tokenizer, self.session = own.tokenizer, session(path)
+        self.tokenizer, self.sessions = own.tokenizer, (session(path, free_cores()), session(path))
 
-    def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:
-        tags = []
-        for inputs in _batches(self.tokenizer, lines, batch, "np"):
+    def tag(self, lines: Sequence[str], batch: int, apart: bool = False) -> list[list[int]]:
+        """With `apart`, each core takes whole batches, as in MetaL. By default they share one."""
+
+        def tags(inputs: Any) -> Any:
             arrays = {**inputs, "token_type_ids": 0 * inputs["input_ids"]}
-            tags += self.session.run(None, arrays)[0].argmax(2).tolist()
-        return tags
+            return self.sessions[apart].run(None, arrays)[0].argmax(2).tolist()
+
+        batches = _batches(self.tokenizer, lines, batch, "np")
+        return [one for part in (in_threads if apart else map)(tags, batches) for one in part]
 
 
 class ProtoBERT:

@@ -15,44 +15,72 @@ from tempfile import TemporaryDirectory
 import httpx
 from baselines import IntegerClassifier
 from common import RUNS, header, row
-from distillation import tagger
+from distillation import split, tagger
+from field_suite import DOMAINS, domain
 from measuring import call, command, prose, write_prose
 
 import metal
 
-PEER_WORDS, WORDS = 6000, {"teacher": 40_000, "small": 150_000, "tiny": 1_000_000}
+PEER_WORDS = 6000
+WORDS = {"teacher": 40_000, "pruned": 40_000, "small": 150_000, "tiny": 1_000_000}
 CLIENTS, SECONDS = (1, 16), 6
 
 
-def packed(size: str) -> Path:
-    if not (folder := RUNS / f"packed,{size}").exists():
-        metal.Tagger.load(tagger("few-nerd", size), "cpu").pack(folder)
+def packed(name: str) -> Path:
+    if not (folder := RUNS / f"packed,{name}").exists():
+        size, pool = ("teacher", split("few-nerd")[2]) if name == "pruned" else (name, None)
+        metal.Tagger.load(tagger("few-nerd", size), "cpu").pack(folder, pool)
     return folder
+
+
+def scoring(folder: Path) -> None:
+    """F1 before packing, in float32, and after. The field suite's taggers have 1,000 words."""
+    header("", "float32", "packed", "packed and pruned")
+    test, teacher = (
+        split("few-nerd")[0],
+        metal.Tagger.load(tagger("few-nerd", "teacher"), exact=True),
+    )
+    own = (teacher, *map(metal.PackedTagger.load, map(packed, ("teacher", "pruned"))))
+    row("Few-NERD", *(one.evaluate(test).f1 for one in own))
+    for name in DOMAINS:
+        task = domain(name, "test")
+        exact = metal.Model.load("en", "cpu", exact=True).adapt(task.support(1000, 0), task.types)
+        exact.pack(folder / name, task.pool)
+        row(
+            name,
+            exact.evaluate(task.held).f1,
+            "",
+            metal.PackedTagger.load(folder / name).evaluate(task.held).f1,
+        )
 
 
 def tagging(folder: Path) -> None:
     taggers, out = {size: packed(size) for size in WORDS}, folder / "out.jsonl"
     lines = write_prose(folder / "peer.txt", PEER_WORDS).read_text("utf-8").splitlines()
-    peer = IntegerClassifier(RUNS / "bert-int8.onnx")
-    peer.tag(lines[:16])
-    seconds = {size: call(partial(peer.tag, lines, size)).seconds for size in (4, 8, 16, 32)}
-    pace = PEER_WORDS / min(seconds.values())
-    header("", "words", "words a second", "times the peer", "peak MB", "seconds for one line")
-    best = min(seconds, key=seconds.__getitem__)
-    row(f"the peer, in batches of {best}", f"{PEER_WORDS:,}", f"{pace:,.0f}", 1, "", "")
+    peer, paces = IntegerClassifier(RUNS / "bert-int8.onnx"), []
+    ratios = ("times the peer", "times the peer with a thread to a batch")
+    header("", "words", "words a second", *ratios, "peak MB", "seconds for one line")
+    for apart, title in enumerate(("the peer", "the peer with a thread to a batch")):
+        peer.tag(lines[:16], 8, bool(apart))
+        seconds = {
+            n: call(partial(peer.tag, lines, n, bool(apart))).seconds for n in (4, 8, 16, 32)
+        }
+        best = min(seconds, key=seconds.__getitem__)
+        paces.append(PEER_WORDS / seconds[best])
+        row(f"{title}, in batches of {best}", f"{PEER_WORDS:,}", f"{paces[-1]:,.0f}", *[""] * 4)
     line = write_prose(folder / "line.txt", 1)
     for size, own in taggers.items():
         start = median(command("tag", own, line, "--out", out).seconds for _ in range(3))
         cost = command("tag", own, write_prose(folder / "text.txt", WORDS[size]), "--out", out)
         speed = WORDS[size] / cost.seconds
-        cells = (f"{speed:,.0f}", f"{speed / pace:.2f}", f"{cost.megabytes:,.0f}", f"{start:.2f}")
-        row(size, f"{WORDS[size]:,}", *cells)
+        cells = (*(f"{speed / one:.2f}" for one in paces), f"{cost.megabytes:,.0f}", f"{start:.2f}")
+        row(size, f"{WORDS[size]:,}", f"{speed:,.0f}", *cells)
 
 
 def serving(_: Path) -> None:
     """Each client sends a sentence, and the next as soon as it has the answer."""
     header("", "clients", "requests a second", "median, ms", "99th percentile, ms")
-    for size in WORDS:
+    for size in ("teacher", "small", "tiny"):
         line = [sys.executable, "-m", "metal", "serve", str(packed(size)), "--port=0"]
         with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as server:
             address = next(server.stdout or iter([""])).strip()
@@ -79,7 +107,7 @@ async def _load(address: str, clients: int, texts: Iterator[str]) -> Sequence[fl
 
 
 def main() -> None:
-    parts = {one.__name__: one for one in (tagging, serving)}
+    parts = {one.__name__: one for one in (scoring, tagging, serving)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     with TemporaryDirectory() as folder:

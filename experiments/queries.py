@@ -14,6 +14,7 @@ from field_suite import DOMAINS, domain
 
 import metal
 from episodes import Record, labelled_sentences
+from episodes.ontology import Ontology
 from metal.selection.rounds import Round
 from metal.selection.selector import SYNTHETIC
 from metal.selection.strategies import as_strategy
@@ -35,7 +36,9 @@ def from_stream(
 
 
 @torch.no_grad()
-def synthetic(model: metal.Model, pool: Sequence[Record], types: Types, seed: int) -> list[Record]:
+def synthetic(
+    model: metal.Model, pool: Sequence[Record], types: Ontology, seed: int
+) -> list[Record]:
     """The first round is from the pool. A new sentence has the gold labels of its two parts."""
     labelled, cutting = picked(model, pool, types, 1, seed, count=PICKS), model.config.text.cutting
     gold = {one.with_spans(): one for one in labelled_sentences(pool, cutting.by_sentence)}

@@ -18,6 +18,7 @@ from episodes import (
 )
 
 if TYPE_CHECKING:
+    from metal.annotate.model_labels import label
     from metal.annotate.project import Project
     from metal.config.recipes import load_config
     from metal.deploy.server import serve
@@ -52,6 +53,7 @@ __all__ = [
     "View",
     "WordPredictor",
     "compare",
+    "label",
     "load",
     "load_config",
     "mentions",
@@ -80,6 +82,7 @@ _LAZY = {
     "View": "selection.views",
     "WordPredictor": "network.word_predictor",
     "compare": "training.comparing",
+    "label": "annotate.model_labels",
     "load": "loading",
     "load_config": "config.recipes",
     "serve": "deploy.server",

@@ -187,7 +187,9 @@ class BaseTagger[Vectors: _Vectors](ABC):
     def _labelled(self, record: Record, spans: Sequence[Span]) -> Record:
         events = self.extractor.finds_events
         if self.config.text.repeats and not events:  # a repeat would lack its arguments
-            spans = with_repeated_names(record.text, spans, self.extractor.decoding.thresholds)
+            decoding = self.extractor.decoding
+            bars = {**decoding.thresholds, **dict.fromkeys(decoding.lexicon.exact, 1)}
+            spans = with_repeated_names(record.text, spans, bars)
         if record.extents is not None:  # a token may be several units, but has only one tag
             spans = to_characters(touched_words(spans, record.extents), record.extents)
         may_overlap = events or self.extractor.decoding.overlaps

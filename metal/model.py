@@ -226,7 +226,7 @@ class Model:
         self, episodes: Sequence[Episode], tuned: bool, tally: EventScores | None = None
     ) -> Sequence[Sequence[tuple[Span, ...]]]:
         supports = [
-            completed_support(self.learner, one.support, one.described, self.vectors)
+            completed_support(self.learner, one.support, Ontology.of(one), self.vectors)
             for one in episodes
         ]
         learned = self.learner.learn_each(supports, tuned)
@@ -245,7 +245,7 @@ class Model:
 
     @torch.no_grad()
     def _adapt(self, sentences: Sequence[Sentence], types: Ontology, tuned: bool) -> Tagger:
-        support = completed_support(self.learner, sentences, types, self.vectors)
+        support = completed_support(self.learner, sentences, types, self.vectors, with_terms=True)
         adapted = (self.learner.learn if tuned else self.learner.adapt)(support)
         extractor = self.extractor(Extractor(adapted, support.decoding), types, sentences, tuned)
         return self.tagger(extractor, types, sentences)

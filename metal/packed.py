@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import safetensors.numpy
 
 from episodes.errors import InputError
@@ -66,10 +65,9 @@ class PackedTagger(BaseTagger[GraphVectors]):
 
         config = Config.model_validate(facts["config"])
         arrays = safetensors.numpy.load(read(folders.WEIGHTS))
-        table = arrays.get("table")
-        source = Graph(read("encoder.onnx")) if table is None else table.astype(np.float32)
-        tokenizer = read("tokenizer.json").decode()
-        vectors = GraphVectors(source, tokenizer, facts["window"], config.words.case)
+        encoder = Graph(read("encoder.onnx")) if facts["window"] else None
+        words = read("tokenizer.json").decode(), facts["window"], config.words.case
+        vectors = GraphVectors(arrays["table"], encoder, *words)
         [predictor] = predictors("spans", config.network)
         extractor = Extractor(predictor, Decoding.restore(facts["types"], facts))
         if config.events:

@@ -3,14 +3,13 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 from typing import Any, Self
 
 from episodes.errors import InputError, check_choice
 from episodes.files import StrPath
 from episodes.reading import Texts
 from episodes.support import as_task, read_support
-from episodes.text.records import Records
+from episodes.text.records import Record, Records
 from episodes.text.sentences import Sentence
 from metal import bundled
 from metal.base_tagger import BaseTagger
@@ -31,7 +30,7 @@ from metal.storage.local_paths import shareable_config, shareable_history
 
 log = logging.getLogger(__name__)
 
-_TRAINING_WORDS, _ENGLISH_SHARE = 400_000, 0.97
+_TRAINING_WORDS, _PRUNING_WORDS = 400_000, 16_000
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
@@ -54,13 +53,7 @@ class Tagger(BaseTagger[WordVectors]):
         check_choice("size", size, ("tiny", "small"))
         known = read_support(labelled, self.extractor.finds_events, self._ontology)
         _, true = as_task(known, self._ontology, self.config.text.cutting)
-        unlabelled = Pool(candidates(pool, known, self.config.text.cutting))
-        rows = unlabelled.sample(_TRAINING_WORDS * unlabelled.size // unlabelled.words, seed)
-        if len(rows) < unlabelled.size:
-            log.info(
-                "Learning from %s of the %s sentences", f"{len(rows):,}", f"{unlabelled.size:,}"
-            )
-        sentences = [one.sentence for one in unlabelled.entries(rows)]
+        sentences = self._sample(pool, known, _TRAINING_WORDS, seed)
         features = FeatureStore(self.extractor.predictor.network, self.vectors)
         design = self._small_student(sentences) if size == "small" else TINY
         student = distil(self.config, features, self.extractor, sentences, true, seed, design)
@@ -79,15 +72,24 @@ class Tagger(BaseTagger[WordVectors]):
             weights.Stored("tagger", self.config, self._facts(), tensors), self._card(), path
         )
 
-    def pack(self, path: StrPath) -> None:
-        """Write a folder that tags with neither torch nor a download. It must be on the CPU."""
+    def pack(self, path: StrPath, pool: Texts | None = None) -> None:
+        """Write a folder that tags with neither torch nor a download. It must be on the CPU.
+
+        With a `pool` of text like that which it will tag, the encoder is pruned, and so quicker.
+        """
         from metal.storage import packing
 
         if self.vectors.device.type != "cpu":
             raise InputError('a tagger is packed on the CPU; load it with device="cpu"')
         packing.check_packable(self.config, self.extractor)
+        sample = [] if pool is None else self._sample(pool, (), _PRUNING_WORDS, 0)
+        if pool is not None and (words := sum(map(Sentence.length, sample))) < _PRUNING_WORDS // 2:
+            raise InputError(
+                f"pruning needs a pool of {_PRUNING_WORDS // 2:,} words or more, and this has "
+                f"{words:,}; give more text, or pack without a pool"
+            )
         with folders.replacing(path, folders.PACKED) as folder:
-            files, facts, tensors = packing.parts(self.extractor, self.vectors)
+            files, facts, tensors = packing.parts(self.extractor, self.vectors, sample)
             files[folders.WEIGHTS] = weights.serialise(tensors | weights.tensors_of(self.history))
             for name, content in files.items():
                 (folder / name).write_bytes(content)
@@ -107,12 +109,20 @@ class Tagger(BaseTagger[WordVectors]):
             extractor = extractors.restore(stored, vectors)
         return cls(config, history, vectors, extractor, stored.facts["types"])
 
+    def _sample(
+        self, pool: Texts, known: Sequence[Record], words: int, seed: int
+    ) -> list[Sentence]:
+        own = Pool(candidates(pool, known, self.config.text.cutting))
+        rows = own.sample(words * own.size // own.words + 1, seed)
+        if len(rows) < own.size:
+            log.info("Learning from %s of the %s sentences", f"{len(rows):,}", f"{own.size:,}")
+        return [one.sentence for one in own.entries(rows)]
+
     def _small_student(self, pool: Sequence[Sentence]) -> StudentDesign:
         """For English it starts as `en-small`, and otherwise as a multilingual MiniLM."""
         with weights.opening(bundled.FOLDER / "en-small", "model") as start:
             words, network = start.config.words, start.config.network
-        is_ascii = (word.isascii() for one in pool for word in one.words if word.isalpha())
-        if fmean([True, *is_ascii]) > _ENGLISH_SHARE:
+        if bundled.suits_english(word for one in pool for word in one.words):
             return StudentDesign.small(words, network, start.part("learner.network."))
         other = {"encoder": _MULTILINGUAL, "revision": None, "case": "kept"}
         return StudentDesign.small(pin_revision(words.model_copy(update=other)), network, {})

@@ -131,16 +131,33 @@ def cli(capsys, tmp_path, monkeypatch):
     return command
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "install Chromium, as `make test` does where it can"
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        faults = []
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each is another person's. None may fail, or reach beyond this machine."""
+    pages, faults = [], []
+
+    def opened(**options):
+        pages.append(page := browser.new_page(**options))
         page.on("pageerror", faults.append)
         page.on("request", lambda one: "//127.0.0.1:" in one.url or faults.append(one.url))
-        yield page
-        assert faults == []
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -57,6 +57,14 @@ class Error:
         spans = [one for one in (self.gold, self.found) if one]
         return min(one.start for one in spans), max(one.end for one in spans)
 
+    @property
+    def summary(self) -> str:
+        sides = (
+            f"{self.text[one.start : one.end]!r} as {one.label}" if one else "nothing"
+            for one in (self.gold, self.found)
+        )
+        return "labelled {}, but found {}".format(*sides)
+
     def to_json(self) -> dict[str, Any]:
         (start, end), row = self.extent, dict[str, Any](record=self.record, kind=str(self.kind))
         for side, span in (("labelled", self.gold), ("found", self.found)):

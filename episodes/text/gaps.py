@@ -1,11 +1,11 @@
 """What lies between one unit of a text and the next."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from operator import eq
 
-from episodes.text.units import Extent, is_unspaced
+from episodes.text.units import Extent, is_unspaced, join_words
 
 
 class Gap(IntEnum):
@@ -19,6 +19,7 @@ class Gap(IntEnum):
 
 
 _SPACING = {Gap.SPACE: " ", Gap.NONE: "", Gap.TAB: " ; ", Gap.LINE: " ; ", Gap.WRAP: " "}
+_TYPED = _SPACING | {Gap.TAB: "\t", Gap.LINE: "\n"}
 _UNUSUAL = re.compile(r"[^\S ]|   ")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _LIST_ITEM = re.compile(r"[-*\u2022\u2013]\s|\d{1,3}[.)]\s")
@@ -66,12 +67,23 @@ def spaced(words: Sequence[str], gaps: bytes) -> tuple[str, list[Extent]]:
 
     Tokenizers drop white space, so a mark stands in for a tab or for the end of a line.
     """
+    return _laid_out(words, gaps, _SPACING, _CLOSING)
+
+
+def as_typed(words: Sequence[str], gaps: bytes) -> tuple[str, list[Extent]]:
+    """As `spaced`, but with one space, tab or line break for each gap."""
+    return _laid_out(words, gaps, _TYPED, frozenset()) if gaps else join_words(words)
+
+
+def _laid_out(
+    words: Sequence[str], gaps: bytes, spacing: Mapping[Gap, str], closing: frozenset[str]
+) -> tuple[str, list[Extent]]:
     parts: list[str] = []
     extents: list[Extent] = []
     at, previous = 0, ""
     for word, gap in zip(words, gaps, strict=True):
-        space = _SPACING[gap] if previous else ""  # type: ignore[index]
-        space = " " if gap > Gap.NONE and previous in _CLOSING else space
+        space = spacing[gap] if previous else ""  # type: ignore[index]
+        space = " " if gap > Gap.NONE and previous in closing else space
         parts += space, word
         extents.append((at := at + len(space), at := at + len(word)))
         previous = word

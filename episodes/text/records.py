@@ -13,6 +13,7 @@ from episodes.text.sentences import Event, Span, flattened, in_order, without_ov
 from episodes.text.units import Extent, join_words
 
 UNCHECKED = "unchecked_types"
+DOCUMENT_FIELDS = ("doc", "doc_id", "document", "document_id", "file")
 _PREVIEW_RECORDS, _PREVIEW_CHARACTERS = 50, 5000
 
 

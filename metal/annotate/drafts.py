@@ -1,7 +1,7 @@
 """A sentence as the model would label it, with what it would try next."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from heapq import nlargest
 from typing import Any
 
@@ -12,6 +12,7 @@ from episodes.text.sentences import Span
 from episodes.text.units import Extent
 from episodes.text.windows import windows
 from metal.config import Config
+from metal.inference.evidence import with_matches
 from metal.inference.extractor import Extractor
 from metal.model import Model
 
@@ -32,10 +33,16 @@ class Draft:
     after: str = ""
     answer: str | None = None
     """The request that saved its labels, if they are saved ones."""
+    others: Mapping[str, Record] = field(default_factory=dict)
+    """The saved labels of any other labellers, by name. Answering it settles them."""
 
     def to_json(self) -> dict[str, Any]:
-        others = (asdict(span) for span in self.candidates)
-        return {**vars(self), "record": self.record.to_json(), "candidates": list(others)}
+        return {
+            **vars(self),
+            "record": self.record.to_json(),
+            "candidates": list(map(asdict, self.candidates)),
+            "others": [{"labeller": k, "record": one.to_json()} for k, one in self.others.items()],
+        }
 
     def _repr_html_(self) -> str:
         return Records([self.record])._repr_html_()
@@ -50,7 +57,7 @@ def draft(records: Sequence[Record], model: Model, extractor: Extractor) -> list
     sentences, features = [one.sentence for own in parts for one in own], model.features()
     words, layout = extractor.read(features, sentences)
     scores, types = extractor.scores(words, layout, _FLOOR), extractor.decoding.types
-    likely = iter(scores.above(_FLOOR, types))
+    likely = iter(with_matches(scores, sentences, extractor.decoding).above(_FLOOR, types))
     sure = iter(extractor.spans(scores, features, sentences))
     logs = extractor.predictor.type_logits(words, layout).log_softmax(1).clamp(min=-20).double()
     rows = iter(logs.round(decimals=2).split(layout.lengths))

@@ -14,7 +14,8 @@ from episodes.text.events import as_list
 from episodes.text.records import UNCHECKED, Record
 from episodes.text.sentences import Sentence, text_key
 from episodes.text.units import well_formed
-from metal.annotate.snapshot import Answer, Snapshot
+from metal.annotate.answers import LABELLED_BY, MODEL_LABELLED, MODEL_PREFIX, Answer, Kind
+from metal.annotate.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ def imported(
     labelled, types = with_known_roles([one.relabelled(names) for one in labelled], described)
     absent = types.keys() - set(names.values())
 
-    answered = {text_key(one.text) for one in snapshot.labelled}
+    answered = {one.key for one in snapshot.in_force}
     answers: dict[str, Answer] = {}
     left_out = Counter({"that have no labels": len(records) - len(labelled)})
     for record in labelled:
@@ -47,7 +48,7 @@ def imported(
         left_out["whose text comes again later in the file"] += key in answers
         unchecked = absent.union(spellings(record.unchecked, types).values())
         fields = {**record.fields, UNCHECKED: sorted(unchecked)}
-        answers[key] = Answer(_digest(record), replace(record, fields=fields))
+        answers[key] = Answer(_digest(record), replace(record, fields=fields), *_author(record))
     for cause, count in (+left_out).items():
         log.warning("Left out of the import: %d records %s", count, cause)
     return list(answers.values()), types
@@ -72,6 +73,15 @@ def with_known_roles(records: Sequence[Record], types: Ontology) -> tuple[list[R
         for record, own in zip(records, events, strict=True)
     ]
     return respelled, matched
+
+
+def _author(record: Record) -> tuple[str, Kind]:
+    """A model's labels stay marked as such, and wait for review."""
+    if str(record.fields.get(MODEL_LABELLED)).casefold() != "true":
+        return "", Kind.IMPORT
+    names = record.fields.get(LABELLED_BY)
+    name = str(names[0]) if names and isinstance(names, list) else "unknown"
+    return MODEL_PREFIX + name.removeprefix(MODEL_PREFIX), Kind.MODEL
 
 
 def _digest(record: Record) -> str:

@@ -1,32 +1,26 @@
-"""The sentences that a project labels: finding one, and the text around it."""
+"""The sentences that a project labels, and the text around each."""
 
 from dataclasses import replace
-from itertools import islice
 
 from episodes.errors import InputError
 from episodes.reading import Texts
-from episodes.text.records import Record, Records
+from episodes.text.records import DOCUMENT_FIELDS, Record
 from episodes.text.sentences import text_key
 from metal.annotate.drafts import Draft
 from metal.config import TextConfig
 from metal.selection.candidates import Candidate, candidates
 
-_CONTEXT_CHARACTERS, _SEARCH_RESULTS = 240, 30
+_CONTEXT_CHARACTERS = 240
 
 
 class OpenPool(list[Candidate]):
     def __init__(self, texts: Texts, text: TextConfig) -> None:
         super().__init__(candidates(texts, (), text.cutting.by_sentence))
-        self._rows = {one.sentence.key: row for row, one in enumerate(self)}
-
-    def search(self, words: str) -> Records:
-        key = text_key(words)
-        rows = (row for text, row in self._rows.items() if key and key in text)
-        return Records(self[row].to_record() for row in islice(rows, _SEARCH_RESULTS))
+        self.rows = {one.sentence.key: row for row, one in enumerate(self)}
 
     def in_context(self, one: Draft) -> Draft:
         """With the text around it: that of its own record, or else of the records beside it."""
-        if (row := self._rows.get(text_key(one.record.text))) is None:
+        if (row := self.rows.get(text_key(one.record.text))) is None:
             return one
         own, size = self[row], _CONTEXT_CHARACTERS
         before = own.record.text[max(own.start - size, 0) : own.start]
@@ -59,5 +53,8 @@ class OpenPool(list[Candidate]):
     def _neighbour(self, own: Candidate, row: int) -> str:
         other = self[row] if 0 <= row < len(self) else own
         is_beside = abs(other.number - own.number) == 1
-        same_file = other.record.source == own.record.source
-        return other.record.text if is_beside and same_file else ""
+        mine, theirs = (
+            (one.source, *map(one.fields.get, DOCUMENT_FIELDS))
+            for one in (own.record, other.record)
+        )
+        return other.record.text if is_beside and mine == theirs else ""

@@ -3,23 +3,28 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Body, FastAPI, Request, Response
+from fastapi import Body, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
 
 from episodes.errors import InputError
+from episodes.ontology import describe_roles
 from episodes.reading import as_records
 from metal.annotate import transfers
+from metal.annotate.answers import Answer
 from metal.annotate.project import Project
 from metal.web.replies import reply
+from metal.web.static_files import static_files
 
 USUAL_PORT = 8642
 _STATIC = Path(__file__).parent / "static"
-_HISTORY_PAGE = 50
+_PAGE = 30
 _ENDINGS = {"label-studio": "json"}
 
 Text = Annotated[str, Body(embed=True)]
 OptionalText = Annotated[str | None, Body()]
+Flag = Annotated[bool, Body()]
+File = Annotated[bytes, Body()]
+Skip = Annotated[int, Query(ge=0)]
 AnyRecord = Annotated[dict[str, Any], Body(embed=True)]
 
 
@@ -39,22 +44,39 @@ def application(project: Project) -> FastAPI:
 
     @app.get("/api/status")
     def status() -> Response:
-        return reply(project.status())
+        needs = project.needs
+        return reply({"needs": needs} | ({} if needs else project.status()))
+
+    @app.post("/api/pool")
+    def start(name: str, content: File = b"", model: str | None = None) -> Response:
+        project.start(name, content, model)
+        return status()
+
+    @app.post("/api/ontology")
+    def add_types(text: Text) -> Response:
+        project.add_types(transfers.typed_types(text))
+        return status()
 
     @app.get("/api/next")
-    def next_sentence() -> Response:
-        found = project.next(wait=False)
+    def next_sentence(labeller: str = "", tab: str = "") -> Response:
+        found = project.next(wait=False, labeller=labeller, holder=tab)
         return reply({"draft": found and found.to_json()})
 
+    @app.post("/api/hold")
+    def renew_lease(text: Text, tab: str) -> Response:
+        project.queues.hold(tab, text)
+        return reply({})
+
     @app.post("/api/draft")
-    def draft(record: AnyRecord) -> Response:
-        return reply({"draft": project.draft(record).to_json()})
+    def draft(record: AnyRecord, labeller: str = "") -> Response:
+        return reply({"draft": project.draft(record, labeller=labeller).to_json()})
 
     @app.post("/api/extend")
-    def extend(record: AnyRecord, forwards: Annotated[bool, Body()]) -> Response:
+    def extend(record: AnyRecord, forwards: Flag, labeller: str = "") -> Response:
         names = {str(one.id): one.name for one in project.store.snapshot().types}
         named = next(as_records(record, events=project.is_of_events)).relabelled(names)
-        return reply({"draft": project.extended(named, forwards=forwards).to_json()})
+        longer = project.extended(named, forwards=forwards, labeller=labeller)
+        return reply({"draft": longer.to_json()})
 
     @app.post("/api/arguments")
     def arguments(record: AnyRecord) -> Response:
@@ -70,25 +92,43 @@ def application(project: Project) -> FastAPI:
         record: AnyRecord,
         types: Annotated[list[int], Body()],
         seen: OptionalText = None,
+        labeller: str = "",
     ) -> Response:
         """Labels are types' numbers, which outlast a renaming; `types` are those on show."""
-        return reply({"outcome": project.save(next(as_records(record)), request, types, seen)})
+        outcome = project.save(next(as_records(record)), request, types, seen, labeller)
+        return reply({"outcome": outcome})
 
     @app.post("/api/undo")
-    def undo(request: Text) -> Response:
-        record = project.undo(request)
-        return reply({"record": record and record.to_json()})
+    def undo(request: Text, labeller: str = "") -> Response:
+        """It names its answer, so that a repeat takes back no other."""
+        record = project.undo(request, labeller=labeller)
+        is_restored = record and project.store.snapshot().labels_of(record.text)
+        return reply({"record": record and record.to_json(), "is_restored": bool(is_restored)})
 
     @app.get("/api/history")
-    def history(skip: int = 0) -> Response:
-        answers = list(project.store.snapshot().answers.values())[::-1]
-        page = answers[skip : skip + _HISTORY_PAGE]
-        rows = [{"request": one.request, "record": one.record.to_json()} for one in page]
-        return reply({"answers": rows, "total": len(answers)})
+    def history(skip: Skip = 0, everyone: bool = False, labeller: str = "") -> Response:
+        if everyone:
+            answers = [one.in_force for one in project.store.snapshot().texts.values()][::-1]
+        else:
+            latest: dict[str, Answer] = {}
+            answers = [a for a in project.history(labeller) if latest.setdefault(a.key, a) is a]
+        rows = [
+            {"request": one.request, "labeller": one.labeller, "record": one.record.to_json()}
+            for one in answers[skip : skip + _PAGE]
+        ]
+        return reply({"rows": rows, "total": len(answers)})
 
     @app.post("/api/search")
-    def search(text: Text) -> Response:
-        return reply({"records": [record.to_json() for record in project.search(text)]})
+    def search(text: Text, by_meaning: Flag = False, skip: Skip = 0) -> Response:
+        total, hits = project.hits(text, by_meaning, skip, _PAGE)
+        rows = [{"record": one.to_json(), "marks": marks} for one, marks in hits]
+        return reply({"rows": rows, "total": total})
+
+    @app.get("/api/review")
+    def review(skip: Skip = 0) -> Response:
+        items = project.review()
+        rows = [one.to_json() for one in items[skip : skip + _PAGE]]
+        return reply({"rows": rows, "total": len(items), "agreement": project.agreement()})
 
     @app.post("/api/types")
     def put_type(
@@ -97,11 +137,22 @@ def application(project: Project) -> FastAPI:
         if old is None:
             project.add_type(name, description, roles or ())
         else:
-            project.change_type(old, name, description, roles)
+            own = project.store.snapshot().described.roles.get(old, {})
+            project.change_type(old, name, description, own | describe_roles(roles or ()))
+        return reply({})
+
+    @app.post("/api/types/remove")
+    def remove_type(name: Text, into: OptionalText = None) -> Response:
+        project.remove_type(name, into=into)
+        return reply({})
+
+    @app.post("/api/roles")
+    def change_role(type: Text, role: Text, into: OptionalText = None) -> Response:
+        project.change_role(type, role, into)
         return reply({})
 
     @app.post("/api/import")
-    def import_labels(name: str, content: Annotated[bytes, Body()]) -> Response:
+    def import_labels(name: str, content: File = b"") -> Response:
         added, notes = transfers.import_labels(project, name, content)
         return reply({"added": added, "notes": notes})
 
@@ -113,7 +164,7 @@ def application(project: Project) -> FastAPI:
     def export_tagger() -> Response:
         return download(transfers.tagger_archive(project), "tagger.zip")
 
-    app.mount("/", StaticFiles(directory=_STATIC, html=True))
+    app.mount("/", static_files(_STATIC))
     return app
 
 

@@ -1,26 +1,14 @@
 """A project's types and answers at one moment."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from episodes.ontology import Entities, Ontology
+from episodes.ontology import Ontology
 from episodes.text.records import Record
 from episodes.text.sentences import text_key
-from episodes.text.windows import sentence_keys
-
-_DIGEST_LENGTH = 64
-
-
-class Outcome(StrEnum):
-    """What an answer did to the labels that its sentence had."""
-
-    SAVED = "saved"
-    REPLACED = "replaced"
-    """It had others, which were not on show."""
-    KEPT = "kept"
-    """They stay, and the answer was not saved."""
+from metal.annotate.answers import Answer, Answers, Kind
 
 
 @dataclass(frozen=True)
@@ -33,57 +21,57 @@ class Type:
     """Whether it is a type of entities in a project of events."""
     fillers: Mapping[str, Sequence[int]] = field(default_factory=dict)
     """For some of its roles, the ids of the entity types that fill them."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    request: str
-    """For an imported record, the SHA-256 of its content."""
-    record: Record
-    """With no spans if it was skipped."""
-
-    @property
-    def is_imported(self) -> bool:
-        return len(self.request) == _DIGEST_LENGTH
-
-    @cached_property
-    def sentences(self) -> dict[str, Record]:
-        """The record and each of its sentences with their labels, by text key."""
-        return {key: self.record.excerpt(*extent) for key, extent in sentence_keys(self.record)}
+    is_removed: bool = False
+    former_roles: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """All that is in force: the latest answer for each text, oldest first, by text key."""
-
     types: Sequence[Type]
-    answers: Mapping[str, Answer]
+    described: Ontology
+    texts: Mapping[str, Answers]
+    """By text key, the one that was answered last at the end."""
     damaged: Sequence[int] = ()
     """The numbers of the answers that cannot be read."""
 
-    @property
-    def described(self) -> Ontology:
-        roles = {one.name: one.roles for one in self.types}
-        names = {one.id: one.name for one in self.types}
-        fillers = {
-            one.name: {
-                k: [names[id] for id in ids] for k, ids in one.fillers.items() if k in one.roles
-            }
-            for one in self.types
-        }
-        entities = Entities(frozenset(one.name for one in self.types if one.is_entity), fillers)
-        return Ontology({one.name: one.description for one in self.types}, roles, entities)
+    @cached_property
+    def in_force(self) -> list[Answer]:
+        """Those with labels."""
+        return [one.in_force for one in self.texts.values() if one.standing]
+
+    @cached_property
+    def by_people(self) -> list[Answer]:
+        return [one for one in self.in_force if one.kind is not Kind.MODEL]
 
     @property
     def labelled(self) -> list[Record]:
-        return [one.record for one in self.answers.values() if one.record.labels is not None]
+        return [one.record for one in self.in_force]
 
-    def labels_of(self, text: str) -> Answer | None:
-        """Return the labels in force for a text: its own, or those of a record that it is in."""
-        key = text_key(text)
-        if (own := self.answers.get(key)) and own.record.labels is not None:
+    @cached_property
+    def mentions(self) -> Counter[str]:
+        return Counter(span.label for one in self.in_force for span in one.record.labels or ())
+
+    @cached_property
+    def labellers(self) -> dict[str, str]:
+        """Their names, by those names with no letter case."""
+        names = {one.labeller for answers in self.texts.values() for one in answers.log}
+        return {name.casefold(): name for name in sorted(names)}
+
+    def labels_of(self, text: str) -> Answers | None:
+        """Return a text's own answers, or else that of a record that it is in, if with labels."""
+        if (own := self.texts.get(key := text_key(text))) and own.standing:
             return own
-        for one in reversed(list(self.answers.values())):
-            if one.record.labels is not None and key in one.sentences:
-                return Answer(one.request, one.sentences[key])
-        return None
+        holder = self._holders.get(key)
+        return Answers([replace(holder, record=holder.sentences[key])]) if holder else None
+
+    def is_answered(self, key: str) -> bool:
+        return key in self.texts or key in self._holders or key in self._skipped
+
+    @cached_property
+    def _holders(self) -> dict[str, Answer]:
+        return {key: one for one in self.in_force for key in one.sentences}
+
+    @cached_property
+    def _skipped(self) -> set[str]:
+        skips = (one.in_force for one in self.texts.values() if not one.standing)
+        return {key for one in skips for key in one.sentences}

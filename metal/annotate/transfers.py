@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from episodes.files import as_text, drafting
 from episodes.formats.options import ReadOptions
+from episodes.ontology import Ontology, describe
 from episodes.reading import stream_file
 from episodes.writing import output_format, write_to
 from metal.annotate.project import Project
@@ -22,6 +23,16 @@ def import_labels(project: Project, name: str, content: bytes) -> tuple[int, lis
     with _warnings() as said:
         added = project.add_labels(stream_file(BytesIO(content), name, ReadOptions()))
     return added, said
+
+
+def typed_types(text: str) -> Ontology:
+    """Each line has a name and, after a colon, a description; or else names and commas."""
+    described: dict[str, str] = {}
+    for line in text.replace("\uff1a", ":").splitlines():
+        names, colon, description = line.partition(":")
+        if names.strip(" ,"):
+            described |= {names: description} if colon else describe(names)
+    return describe(described)
 
 
 def labels_file(project: Project, to: str) -> bytes:

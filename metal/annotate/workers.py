@@ -9,15 +9,19 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from random import Random
 
+import numpy as np
 import torch
 
 from episodes.sampling.splits import rare_first
 from episodes.support import as_task
+from episodes.text.lexicon import Lexicon
 from episodes.text.records import Record
 from episodes.text.sentences import Sentence
 from metal.annotate.drafts import Draft, draft
+from metal.annotate.estimates import add_estimate, curve
 from metal.annotate.snapshot import Snapshot
 from metal.annotate.store import Store
 from metal.inference.decoding import Decoding
@@ -29,17 +33,18 @@ from metal.runtime import progress
 from metal.runtime.batching import by_words
 from metal.selection.budget import SENTENCE_COST
 from metal.selection.candidates import Candidate
-from metal.selection.choice import ranked, sentence_scores
+from metal.selection.choice import sentence_scores
 from metal.selection.measures import uncertainty
+from metal.selection.rare_types import sought_types, with_matches
 from metal.selection.rounds import Round
 from metal.selection.strategies import as_strategy
 
 log = logging.getLogger(__name__)
 
 SHORTLIST = 500
-_QUEUE, _WORDS_KEPT = 20, 40_000
+_QUEUE, _WORDS_KEPT = 30, 40_000
 _SECONDS_PER_CHUNK, _FIRST_CHUNK_WORDS = 0.25, 200
-_FIRST_ESTIMATE, _ESTIMATE_GROWTH, _ESTIMATED_SENTENCES = 5, 1.3, 300
+_ESTIMATED_SENTENCES = 300
 _TUNED_SHARE, _TUNING_GROWTH = 0.75, 1.1
 _QUICK_WORDS, _MEMBER_WORDS, _LATEST = 1500, 600, 10
 
@@ -56,8 +61,6 @@ class Adaptation:
     """On the latest answers and a sample of the others."""
     extractor: Extractor
     """In closed form."""
-    taken: frozenset[str]
-    """The keys of the sentences that have an answer."""
 
 
 @dataclass(frozen=True)
@@ -78,15 +81,18 @@ class Workers:
     adapted: Adaptation | None = None
     ranking: Ranking = field(default_factory=Ranking)
     error: str | None = None
-    uncertainties: dict[int, float] = field(default_factory=dict)
-    """For each sentence that has been encoded."""
+    encoded: int = 0
+    """The number of sentences that have been."""
 
     def __post_init__(self) -> None:
         self._sentences = [candidate.sentence for candidate in self.pool]
         self._keys = [sentence.key for sentence in self._sentences]
         self._features = self.model.features(_WORDS_KEPT, cache_top=True)
         self._tuned: tuple[Adaptation, Predictor] | None = None
-        self._order = Random(0).sample(range(len(self.pool)), len(self.pool))
+        self._order = np.random.default_rng(0).permutation(len(self.pool))
+        self._uncertainties = np.full(len(self.pool), -np.inf)
+        self._matched: tuple[Lexicon, Sequence[str], set[int]] | None = None
+        self._next_estimate = self._next_rank = 0.0
         self._scan: tuple[Adaptation | None, int] = (None, 0)
         self._chunk_words, self._next_ranking = _FIRST_CHUNK_WORDS, 1
         self._wanted = {"quick": threading.Event(), "slow": threading.Event()}
@@ -126,7 +132,7 @@ class Workers:
 
     def _drafter(self, adapted: Adaptation) -> Predictor:
         """A tuned tagger that is a few answers behind is better than an untuned one."""
-        if self._tuned and self._tuned[0].task.types == adapted.task.types:
+        if self._tuned and self._tuned[0].snapshot.types == adapted.snapshot.types:
             sizes = sorted(len(one.labelled) for one in (self._tuned[0], adapted))
             if sizes[0] >= _TUNED_SHARE * sizes[1]:
                 return self._tuned[1]
@@ -161,15 +167,14 @@ class Workers:
         self._wanted["quick"].set()
 
     def _rank(self) -> None:
+        self._leave_time()
         self._may_go_on.clear()
+        started = time.monotonic()
         try:
             changes, self._has_news = self._changes, False
             adapted, last = self._adapt(self.store.snapshot()), self.ranking
             self._is_refresh = last.snapshot is adapted.snapshot
-            uncertainties = {
-                r: d for r, d in self.uncertainties.copy().items() if self._is_open(r, adapted)
-            }
-            rows = sorted(ranked(uncertainties, 0)[:SHORTLIST])
+            rows = self._shortlist(adapted.snapshot)
             queue = [row for row, _ in last.queue] if rows else []
             if rows and not (self._is_refresh and rows == last.shortlist):
                 task = adapted.task.over([self._sentences[row] for row in rows])
@@ -177,9 +182,27 @@ class Workers:
                 queue = [rows[at] for at in as_strategy("bald").choose(task, _QUEUE, None)]
             self._publish(adapted, queue, rows)
             self._ranked_changes, self.error = changes, None
+            self._next_rank = 2 * time.monotonic() - started
         finally:
             self._may_go_on.set()
         self._wanted["slow"].set()
+
+    def _leave_time(self) -> None:
+        """Wait as long as the last ranking took, or a team would leave the slow thread no time."""
+        while time.monotonic() < self._next_rank and self._caught_up is not self.adapted:
+            snapshot, last = self.store.snapshot(), self.ranking
+            left = sum(not snapshot.is_answered(self._keys[row]) for row, _ in last.queue)
+            is_usable = last.snapshot and last.snapshot.types == snapshot.types
+            if self._closed or left < _QUEUE / 2 or not is_usable:
+                return
+            time.sleep(_SECONDS_PER_CHUNK / 5)
+
+    def _shortlist(self, snapshot: Snapshot) -> list[int]:
+        """Return the least sure of the open sentences, and some with a sought type's terms."""
+        order = np.argsort(-self._uncertainties, kind="stable")[: self.encoded]
+        rows = chain(self._matched[2] if self._matched else (), map(int, order))
+        is_open = (row for row in rows if not snapshot.is_answered(self._keys[row]))
+        return sorted(set(islice(is_open, SHORTLIST)))
 
     def _adapt(self, snapshot: Snapshot) -> Adaptation:
         if not self.adapted or self.adapted.snapshot is not snapshot:
@@ -198,15 +221,11 @@ class Workers:
                 _MEMBER_WORDS,
                 events=self.model.events,
             )
-            taken = (key for one in snapshot.answers.values() for key in one.sentences)
             decoding = Decoding.of(described, sentences)
             spans = Extractor(task.leader, decoding) if decoding.shown else task.extractor
             extractor = self.model.extractor(spans, described, recent, tuned=False)
-            self.adapted = Adaptation(snapshot, sentences, task, extractor, frozenset(taken))
+            self.adapted = Adaptation(snapshot, sentences, task, extractor)
         return self.adapted
-
-    def _is_open(self, row: int, adapted: Adaptation) -> bool:
-        return self._keys[row] not in adapted.taken
 
     def _publish(self, adapted: Adaptation, rows: list[int], shortlist: list[int]) -> None:
         drafts = self.drafts([self.pool[row].to_record() for row in rows], adapted)
@@ -218,9 +237,9 @@ class Workers:
             return
         # Its own features, since the quick thread's are not safe to share.
         task = adapted.task.over(self._sentences, self.model.features(cache_top=True))
-        curve = self.store.note("curve") or []
-        due = max(_FIRST_ESTIMATE, _ESTIMATE_GROWTH * curve[-1]["sentences"] if curve else 0)
         is_started, size = bool(self.ranking.queue), len(adapted.labelled)
+        is_stale = curve(self.store, adapted.snapshot)[1]
+        self._match(adapted.task)
         # Tuning after every answer would leave no time for the pool.
         tuned = self._tuned[0] if self._tuned else None
         is_far_behind = self._drafter(adapted) is adapted.task.leader or (
@@ -228,18 +247,30 @@ class Workers:
         )
         if is_started and tuned is not adapted and is_far_behind:
             self._tune(adapted)
-        elif is_started and size >= due:
-            self._estimate(adapted, curve)
+        elif is_started and is_stale and time.monotonic() > self._next_estimate:
+            self._estimate(adapted)
         elif not self._scan_some(adapted, task):
             if tuned is not adapted:
                 self._tune(adapted)
+            if is_stale and self.adapted is adapted:
+                self._estimate(adapted)
             self._caught_up = adapted
             return
         self._wanted["slow"].set()
 
+    def _match(self, task: Round) -> None:
+        asked = task.types.lexicon, sought_types(task)
+        if asked[0] and not (self._matched and self._matched[:2] == asked):
+            self._matched = *asked, with_matches(task, self._sentences)
+            self._refresh()
+
     def _tune(self, adapted: Adaptation) -> None:
         support = completed_support(
-            self.model.learner, adapted.labelled, adapted.task.types, self.model.vectors
+            self.model.learner,
+            adapted.labelled,
+            adapted.task.types,
+            self.model.vectors,
+            with_terms=True,
         )
         self._tuned = adapted, self.model.learner.learn(support)
         self._refresh()
@@ -249,33 +280,29 @@ class Workers:
         done = self._scan[1] if self._scan[0] is adapted else 0
         if done >= len(self._order):
             return False
-        left = self._order[: len(self._order) - done]
+        left = map(int, self._order[: len(self._order) - done])
         rows = next(by_words(left, lambda row: self._sentences[row].length(), self._chunk_words))
         started = time.perf_counter()
-        self.uncertainties |= sentence_scores(task, rows, uncertainty(SENTENCE_COST))
+        scores = sentence_scores(task, rows, uncertainty(SENTENCE_COST))
+        self._uncertainties[list(scores)] = list(scores.values())
+        self.encoded = min(self.encoded + len(rows), len(self.pool))
         is_quick = time.perf_counter() - started < _SECONDS_PER_CHUNK
         self._chunk_words = max(int(self._chunk_words * (1.5 if is_quick else 0.5)), 100)
         self._chunk_words = min(self._chunk_words, 10 * _FIRST_CHUNK_WORDS)
-        self._order = self._order[len(rows) :] + rows
+        self._order = np.roll(self._order, -len(rows))
         self._scan = adapted, done + len(rows)
-        has_grown = len(self.uncertainties) >= self._next_ranking or not self.ranking.queue
+        has_grown = self.encoded >= self._next_ranking or not self.ranking.queue
         if has_grown or self._scan[1] == len(self._order):
-            self._next_ranking = 2 * len(self.uncertainties)
+            self._next_ranking = 2 * self.encoded
             self._refresh()
         return True
 
-    def _estimate(self, adapted: Adaptation, curve: list[dict[str, object]]) -> None:
+    def _estimate(self, adapted: Adaptation) -> None:
+        """Until the pool has been gone over, it takes a third of the time at most."""
+        started = time.monotonic()
         sample = Random(0).sample(self.pool, min(len(self.pool), _ESTIMATED_SENTENCES))
-        pool = [one.to_record() for one in sample]
-        found = self.model.estimate(adapted.snapshot.labelled, adapted.task.types, pool=pool)
-        point = {
-            "sentences": len(adapted.labelled),
-            "f1": found.f1,
-            "interval": found.f1_interval,
-            "gain": found.gain,
-            "needy": found.needy,
-        }
-        self.store.put_note("curve", [*curve, point])
+        add_estimate(self.store, adapted.snapshot, self.model, [one.to_record() for one in sample])
+        self._next_estimate = 3 * time.monotonic() - 2 * started
 
 
 def _latest_and_sample(sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -29,6 +29,7 @@ for command in (
     comparison.compare,
     selection.select,
     annotation.annotate,
+    annotation.label,
     annotation.export,
     models.adapt,
     models.tag,

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -21,12 +21,19 @@ ProjectModel = Annotated[
 
 @with_reading
 def annotate(
-    pool: Annotated[str, Argument(metavar="POOL", help="The text to label.")],
+    pool: Annotated[
+        str | None, Argument(metavar="[POOL]", help="The text to label. Or upload it on the page.")
+    ] = None,
     *,
-    project: Annotated[str, Option(metavar="DIR", help="Where the labels are kept, or resumed.")],
+    project: Annotated[
+        str, Option(metavar="DIR", help="Where the labels are kept, or resumed.")
+    ] = "metal-project",
     types: options.TypeNames = None,
     ontology: options.Ontology = None,
     labelled: Annotated[str | None, Option(metavar="FILE", help="Labels to import.")] = None,
+    overlap: Annotated[
+        float | None, Option(metavar="SHARE", help="The share that two people label. At first 0.1.")
+    ] = None,
     model: ProjectModel = None,
     host: options.Host = "127.0.0.1",
     port: Annotated[
@@ -36,20 +43,56 @@ def annotate(
     reading: ReadArguments,
 ) -> None:
     """Label in the browser: the model chooses and drafts, and you correct."""
-    asked, texts = chosen_types(types, ontology), stream(pool, **reading, labels=False)
+    asked = chosen_types(types, ontology)
+    texts = None if pool is None else stream(pool, **reading, labels=False)
     imported = None if labelled is None else read(labelled)
     from metal.annotate.server import USUAL_PORT, application
     from metal.web.serving import listen, serve
 
     with (
         listen(host, port, USUAL_PORT) as listener,
-        metal.Project(project, texts, asked, model=model, device=device) as opened,
+        metal.Project(
+            project, texts, asked, model=model, overlap=overlap, create=True, device=device
+        ) as opened,
         suppress(KeyboardInterrupt),
     ):
         if imported is not None:
             log.info("Imported %d new labelled records", opened.add_labels(imported))
-        opened.status()
+        if not opened.needs:
+            opened.status()
         serve(application(opened), "/api/", listener, _announce)
+
+
+@with_reading
+def label(
+    pool: Annotated[str, Argument(metavar="POOL", help="The text to choose from.")],
+    *,
+    llm: Annotated[
+        str, Option(metavar="URL", help="An OpenAI-compatible endpoint, which is sent the picks.")
+    ],
+    llm_model: Annotated[str, Option(metavar="NAME", help="The model that is to answer there.")],
+    types: options.TypeNames = None,
+    ontology: options.Ontology = None,
+    words: Annotated[
+        int, Option(min=1, help="The most words to have labelled, with those of earlier runs.")
+    ] = 1000,
+    out: Annotated[str | None, Option(metavar="FILE", help="JSON Lines, to add to.")] = None,
+    project: Annotated[
+        str | None, Option(metavar="DIR", help="Or: a project, to review in.")
+    ] = None,
+    model: ProjectModel = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    reading: ReadArguments,
+) -> None:
+    """Have a language model label the sentences most worth labelling. Its key is METAL_LLM_KEY."""
+    options.check_output(out, pool, ontology, model)
+    asked, texts = chosen_types(types, ontology), stream(pool, **reading, labels=False)
+    settings: dict[str, Any] = {"words": words, "model": model, "seed": seed, "device": device}
+    own = metal.label(
+        texts, asked, llm=llm, llm_model=llm_model, out=out, project=project, **settings
+    )
+    log.info("%s has %d model-labelled sentences", out or project, len(own))
 
 
 def export(

@@ -16,15 +16,20 @@ def pack(
     tagger: Annotated[str, Argument(metavar="TAGGER")],
     *,
     out: Annotated[str, Option(metavar="FOLDER", help="The folder to write.")],
+    pool: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Text like that which it will tag, to prune the encoder to."),
+    ] = None,
     threshold: options.Threshold = None,
 ) -> None:
     """Write a tagger as ONNX graphs, which need neither torch nor a download."""
     from metal.storage import folders
 
     folders.check_destination(out, folders.PACKED)
-    options.check_apart(out, tagger)
+    options.check_apart(out, tagger, pool)
+    texts = None if pool is None else metal.stream(pool, labels=False)
     own = metal.Tagger.load(tagger, "cpu")
-    own.with_thresholds(options.thresholds(threshold, own.types)).pack(out)
+    own.with_thresholds(options.thresholds(threshold, own.types)).pack(out, texts)
     log.info("Saved the packed tagger to %s", out)
 
 

@@ -109,11 +109,7 @@ def print_estimate(estimate: Estimate, mentions: Mapping[str, int], events: bool
         more = f", the surest {_MISTAKES} of {len(mistakes)}" * (len(mistakes) > _MISTAKES)
         print(f"Labels to check{more}:")
         for one in mistakes[:_MISTAKES]:
-            sides = (
-                f"{one.text[s.start : s.end]!r} as {s.label}" if s else "nothing"
-                for s in (one.gold, one.found)
-            )
-            print(inert("  record {}: labelled {}, but found {}".format(one.record, *sides)))
+            print(inert(f"  record {one.record}: {one.summary}"))
 
 
 def advice(estimate: Estimate) -> Iterator[str]:

@@ -78,6 +78,7 @@ class NetworkConfig(Section):
     decoder_width: PositiveInt = 48
     metric_width: PositiveInt = 128
     span_width: NonNegativeInt = 8
+    sentence_mean: bool = False
     spacing: bool = True
     focus_width: NonNegativeInt = 0
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3

@@ -7,13 +7,13 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 
 from metal.base_tagger import BaseTagger
 from metal.deploy.batching import Batcher
 from metal.web import serving
 from metal.web.replies import reply
+from metal.web.static_files import static_files
 
 USUAL_PORT = 8643
 MOST_TEXTS, MOST_CHARACTERS, MOST_WAITING = 10_000, 1_000_000, 5_000_000
@@ -78,7 +78,7 @@ def application(tagger: BaseTagger[Any]) -> FastAPI:
     def page() -> Response:
         return FileResponse(_STATIC / "index.html")
 
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/static", static_files(_STATIC))
     return app
 
 

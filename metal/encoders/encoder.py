@@ -4,7 +4,7 @@ import copy
 import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,7 @@ from metal.encoders.integers import has_integers, to_integers
 from metal.encoders.layers import BERT_FAMILY, Layer, PretrainedLayers, linear_shapes
 from metal.encoders.loading import load, local_folder
 from metal.encoders.pieces import Pieces
+from metal.encoders.pruning import FeedForward, prune
 from metal.inference.word_pieces import PieceWindows
 
 _WINDOW = 256
@@ -96,14 +97,23 @@ class Encoder:
             tokenizer.pre_tokenizer.add_prefix_space = True  # or a word is cut as a suffix is
         return Pieces(tokenizer.to_str(), self._table.weight.detach())
 
-    def for_export(self) -> nn.Module:
-        """Return a copy of the transformer that reads padded windows. A BERT's is of 8 bits."""
+    def feed_forwards(self) -> list[FeedForward]:
+        if self._transformer.config.model_type not in BERT_FAMILY:
+            raise InputError(f"only a BERT or RoBERTa can be pruned, not {self.config.encoder}")
+        return _feed_forwards(self._transformer)
+
+    def for_export(self, moments: Sequence[Tensor] = ()) -> Any:
+        """Return a copy of the transformer that reads padded windows. A BERT's is of 8 bits.
+
+        With the `moments` of its `feed_forwards`, it is pruned.
+        """
         with _ONE_THREAD:
             model: Any = copy.deepcopy(self._transformer)
             if model.config._attn_implementation == passes.UNPADDED:
+                prune(_feed_forwards(model), moments)
                 self._to_integers(model)
                 model.set_attn_implementation("sdpa")
-        return cast(nn.Module, model)
+        return model
 
     def is_common_word(self, word: str) -> bool:
         with _ONE_THREAD:
@@ -210,6 +220,10 @@ class Encoder:
             f"{self.config.encoder} cannot serve as the encoder, since {cause}; "
             "choose one like BERT, RoBERTa or MPNet"
         )
+
+
+def _feed_forwards(model: Any) -> list[FeedForward]:
+    return [(one.intermediate.dense, one.output.dense) for one in model.encoder.layer]
 
 
 def has_bfloat16(device: torch.device) -> bool:

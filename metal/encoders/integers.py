@@ -27,15 +27,17 @@ IntegerLinear (inputs, damping, weights, scales, bias) => (outputs) {{
     step = Constant <value = float {{{1 / 127}}}> ()
     zero = Constant <value = uint8 {{128}}> ()
     rows = Mul(inputs, damping)
-    highest = ReduceMax(rows, last)
-    lowest = ReduceMin(rows, last)
+    highest = ReduceMax <keepdims = 0> (rows, last)
+    lowest = ReduceMin <keepdims = 0> (rows, last)
     deepest = Neg(lowest)
     peaks = Max(highest, deepest, least)
-    inverse = Reciprocal(peaks)
-    shares = Mul(rows, inverse)
-    whole = QuantizeLinear(shares, step, zero)
+    steps = Mul(peaks, step)
+    count = Shape(peaks)
+    zeros = Expand(zero, count)
+    whole = QuantizeLinear <axis = 0> (rows, steps, zeros)
     products = com.microsoft.MatMulIntegerToFloat(whole, weights, step, scales, zero)
-    scaled = Mul(products, peaks)
+    column = Unsqueeze(peaks, last)
+    scaled = Mul(products, column)
     outputs = Add(scaled, bias)
 }}"""
 _MODEL = f"""
@@ -67,15 +69,16 @@ class IntegerLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         parts = {name: self.get_buffer(name) for name in _PARTS}
         shape = (*inputs.shape[:-1], len(parts["bias"]))
+        inputs = inputs.flatten(0, -2)
         if torch.compiler.is_exporting():
-            given = [inputs, *parts.values()]
+            given, flat = [inputs, *parts.values()], (inputs.shape[0], shape[-1])
             return torch.onnx.ops.symbolic(
-                "metal::IntegerLinear", given, dtype=torch.float32, shape=shape, version=1
-            )
+                "metal::IntegerLinear", given, dtype=torch.float32, shape=flat, version=1
+            ).view(shape)
         threads, arrays = torch.get_num_threads(), {k: v.numpy() for k, v in parts.items()}
         outputs = [
             torch.from_numpy(_session(threads).run(None, {"inputs": rows.numpy(), **arrays})[0])
-            for rows in inputs.flatten(0, -2).split(_ROWS_PER_THREAD * threads)
+            for rows in inputs.split(_ROWS_PER_THREAD * threads)
         ]
         return torch.cat(outputs).view(shape)
 

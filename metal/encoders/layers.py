@@ -18,6 +18,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from metal.encoders.integers import has_integers, to_integers
 from metal.encoders.passes import ATTENTION
+from metal.encoders.pruning import FeedForward, prune
 from metal.inference.arrays import attention_groups
 
 _MAPS = 4
@@ -121,21 +122,31 @@ class PretrainedLayers:
     def halved(self) -> PretrainedLayers:
         return self._copy(torch.bfloat16)
 
-    def merged(self, updates: Sequence[Update]) -> PretrainedLayers:
-        """Return quicker layers with the updates in their weights: of 8 bits, or 16 on a GPU.
+    def feed_forwards(self) -> list[FeedForward]:
+        layers: Any = self.layers
+        return [(one.linears[2], one.linears[3]) for one in layers]
 
-        They are kept as long as the updates are, which must no longer change.
-        """
+    def merged(self, updates: Sequence[Update]) -> PretrainedLayers:
+        """Return `quickened` layers, kept as long as the updates, which must no longer change."""
         if (merged := self._merged.get(updates[0][1])) is None:
-            merged = self._copy(torch.float16 if self.marks.is_cuda else torch.float32)
-            linears = (one for one in merged.layers.modules() if isinstance(one, nn.Linear))
-            for linear, (down, up) in zip(linears, updates, strict=True):
-                linear.weight.add_(up @ down)
-            if has_integers(self.marks.device):
-                lengths = [len(self.sample)]
-                to_integers(merged.layers, lambda: merged.read(self.sample, self.marks, lengths))
-            self._merged[updates[0][1]] = merged
+            merged = self._merged[updates[0][1]] = self.quickened(updates)
         return cast(PretrainedLayers, merged)
+
+    def quickened(
+        self, updates: Iterable[Update], moments: Sequence[Tensor] = ()
+    ) -> PretrainedLayers:
+        """Return layers with the updates in their weights: of 8 bits, or 16 on a GPU.
+
+        With the `moments` of their `feed_forwards`, they are pruned.
+        """
+        own = self._copy(torch.float16 if self.marks.is_cuda else torch.float32)
+        linears = (one for one in own.layers.modules() if isinstance(one, nn.Linear))
+        for linear, (down, up) in zip(linears, updates, strict=True):
+            linear.weight.add_(up @ down)
+        prune(own.feed_forwards(), moments)
+        if has_integers(self.marks.device):
+            to_integers(own.layers, lambda: own.read(self.sample, self.marks, [len(self.sample)]))
+        return own
 
     def _copy(self, dtype: torch.dtype) -> PretrainedLayers:
         layers: Any = copy.deepcopy(self.layers).to(dtype)

@@ -1,6 +1,6 @@
 """All that extractors ask of a back end, which is torch or ONNX Runtime."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -35,6 +35,11 @@ class Features(Protocol):
 
     def by_length(self, sentences: Sequence[Sentence], rows: Iterable[int]) -> Iterator[list[int]]:
         """Yield batches of these rows."""
+
+    def each[Item, Result](
+        self, work: Callable[[Item], Result], batches: Iterable[Item], /
+    ) -> Iterator[Result]:
+        """As `map`, though several batches may be worked on at once."""
 
     def holding(self, sentences: Iterable[Sentence]) -> AbstractContextManager[Any]:
         """Keep these sentences' vectors, which will be read more than once."""

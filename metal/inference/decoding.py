@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from episodes.ontology import Ontology
+from episodes.text.lexicon import Lexicon
 from episodes.text.sentences import Sentence, Span, count_types, in_order, without_overlaps
 from metal.inference.scores import SpanScores
 
@@ -25,18 +27,22 @@ class Decoding:
     """If there are any, they decide between the types that fit one span."""
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """Those that a user has set, in the place of the model's."""
+    lexicon: Lexicon = field(default_factory=Lexicon)
 
     @classmethod
     def of(cls, types: Iterable[str], examples: Sequence[Sentence] = ()) -> Self:
         pairs = (pair for one in examples if not one.is_flat for pair in permutations(one.spans, 2))
         overlaps = frozenset(_overlap(a, b) for a, b in pairs if a.overlaps(b))
-        return cls(tuple(sorted(types)), overlaps, frozenset(count_types(examples)))
+        lexicon = types.lexicon if isinstance(types, Ontology) else Lexicon()
+        return cls(
+            tuple(sorted(types)), overlaps, frozenset(count_types(examples)), lexicon=lexicon
+        )
 
     @classmethod
     def restore(cls, types: Iterable[str], facts: Mapping[str, Any]) -> Self:
         overlaps = frozenset(map(tuple, facts["overlaps"]))
         own = frozenset(facts["shown"]), tuple(facts["weights"]), facts["thresholds"]
-        return cls(tuple(sorted(types)), overlaps, *own)
+        return cls(tuple(sorted(types)), overlaps, *own, Lexicon.restore(facts.get("lexicon", {})))
 
     def facts(self) -> dict[str, Any]:
         return {
@@ -44,6 +50,7 @@ class Decoding:
             "shown": sorted(self.shown),
             "weights": self.weights,
             "thresholds": self.thresholds,
+            "lexicon": self.lexicon.facts(),
         }
 
     @property

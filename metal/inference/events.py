@@ -59,7 +59,7 @@ class EventExtractor(Extractor):
 
     def spans(self, scores: SpanScores, features: Features, sentences: Sequence[Sentence]) -> Found:
         likely = scores.likelier_than(min(_FLOOR, self.thresholds.min()))
-        chosen = self.decode(self._matched(likely, features, sentences))
+        chosen = super().spans(self._matched(likely, features, sentences), features, sentences)
         events = [[Event(s.start, s.end, s.label, s.score) for s in own] for own in chosen]
         return self._with_arguments(events, features, sentences)
 

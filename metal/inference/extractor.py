@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from episodes.text.events import Given
 from episodes.text.sentences import Sentence, Span
 from metal.inference.backend import Features, Scorer
 from metal.inference.decoding import Decoding
+from metal.inference.evidence import FLOOR, with_matches
 from metal.inference.scores import SpanScores
 from metal.inference.streaming import Part
 
@@ -48,21 +50,23 @@ class Extractor[Predictor: Scorer = Any]:
         advance: Callable[[int], None] = lambda _: None,
     ) -> Found:
         found: dict[int, tuple[Span, ...]] = {}
+        batches = list(features.by_length(sentences, range(len(sentences))))
+        parts = ([sentences[row] for row in rows] for rows in batches)
         with features.scoring(sentences):
-            for rows in features.by_length(sentences, range(len(sentences))):
-                spans = self._in_batch(features, [sentences[row] for row in rows])
+            results = features.each(partial(self._in_batch, features), parts)
+            for rows, spans in zip(batches, results, strict=True):
                 found.update(zip(rows, spans, strict=True))
                 advance(len(rows))
         return [found[row] for row in range(len(sentences))]
 
     def scores(self, words: Any, layout: Any, floor: float = 1) -> SpanScores:
         """Return the spans that may be above their threshold, or above `floor`."""
-        floor = min(floor, self.thresholds.min())
+        floor = min(floor, self.thresholds.min(), FLOOR if self.decoding.lexicon else 1)
         return self.predictor.span_scores(words, layout, floor, bool(self.decoding.overlaps))
 
     def spans(self, scores: SpanScores, features: Features, sentences: Sequence[Sentence]) -> Found:
         """Return what it reports for the sentences that have these scores."""
-        return self.decode(scores)
+        return self.decode(with_matches(scores, sentences, self.decoding))
 
     def decode(self, scores: SpanScores) -> Found:
         if self.decoding.overlaps and not self.predictor.network.config.span_width:

@@ -21,8 +21,9 @@ from metal.inference.scores import SpanScores
 from metal.inference.search import WEIGHTS, SpanFactors, beam_search, span_scores
 from metal.inference.sessions import session
 from metal.inference.spelling import Spelling, Text, as_encoded, spelled
-from metal.inference.word_pieces import PieceWindows, WordCutter
+from metal.inference.word_pieces import PieceBatch, PieceWindows, WordCutter
 from metal.runtime.batching import by_words
+from metal.runtime.threads import in_threads, share
 
 Arrays = Mapping[str, np.ndarray]
 # A transformer's batches are small, so that they stay in the CPU's cache and have little padding.
@@ -43,19 +44,22 @@ class Graph:
 
 
 class GraphVectors:
-    """Word vectors from an encoder's graph, or from a table with a row for each piece."""
+    """Word vectors from a table with a row for each piece, and any encoder that reads those."""
 
-    def __init__(self, source: Graph | np.ndarray, tokenizer: str, window: int, case: str) -> None:
-        self.source, self.case, self._window = source, case, window
-        self.batch_words = _WORDS_TO_SORT if isinstance(source, Graph) else _STATIC_WORDS
+    def __init__(
+        self, table: np.ndarray, encoder: Graph | None, tokenizer: str, window: int, case: str
+    ) -> None:
+        self._table = table if encoder else table.astype(np.float32)
+        self.encoder, self.case, self._window = encoder, case, window
+        self.batch_words = _WORDS_TO_SORT if encoder else _STATIC_WORDS
         self._tokenizer, self._lock = Tokenizer.from_str(tokenizer), Lock()
         self._held: dict[Text, np.ndarray] = {}
 
     def joined(self, sentences: Sequence[Sentence], spelling: Spelling) -> np.ndarray:
         """[words of all sentences, width]"""
-        if isinstance(self.source, Graph):
+        if self.encoder:
             return np.concatenate(self.lookup(sentences))
-        distinct = means(self.source, *self._cutter.pieces(spelling.distinct))
+        distinct = means(self._table, *self._cutter.pieces(spelling.distinct))
         return np.asarray(distinct[spelling.rows])
 
     def lookup(self, sentences: Sequence[Sentence]) -> list[np.ndarray]:
@@ -84,22 +88,25 @@ class GraphVectors:
         return WordCutter(self._tokenizer)
 
     def _encoded(self, keys: Iterable[Text]) -> dict[Text, np.ndarray]:
-        if not (isinstance(self.source, Graph) and (texts := list(dict.fromkeys(keys)))):
+        if not (self.encoder and (texts := list(dict.fromkeys(keys)))):
             return {}
         sentences, gaps = zip(*texts, strict=True)
         with self._lock:
             cut = PieceWindows.of(self._tokenizer, self._window, sentences, gaps)
-        vectors, owners = [], []
-        for windows, pieces, words in cut.batches(_PIECES_PER_BATCH):
-            real = np.arange(len(windows[0])) < np.array(list(map(len, windows)))[:, None]
-            ids = np.zeros(real.shape, np.int64)
-            ids[real] = list(chain.from_iterable(windows))
-            vectors += self.source(ids, real.astype(np.int64), np.flatnonzero(real)[pieces])
-            owners.append(words)
-        word = np.concatenate(owners)
+        batches = list(cut.batches(share(cut.pieces, _PIECES_PER_BATCH)))
+        vectors = list(in_threads(partial(_piece_vectors, self.encoder, self._table), batches))
+        word = np.concatenate([words for *_, words in batches])
         runs = np.argsort(word, kind="stable"), np.bincount(word, minlength=len(cut.words))
         ends = np.cumsum(list(map(len, sentences)))
         return dict(zip(texts, np.split(means(np.concatenate(vectors), *runs), ends), strict=False))
+
+
+def _piece_vectors(encoder: Graph, table: np.ndarray, batch: PieceBatch) -> np.ndarray:
+    windows, pieces, _ = batch
+    real = np.arange(len(windows[0])) < np.array(list(map(len, windows)))[:, None]
+    ids = np.zeros(real.shape, np.int64)
+    ids[real] = list(chain.from_iterable(windows))
+    return encoder(table, ids, real.astype(np.int64), np.flatnonzero(real)[pieces])[0]
 
 
 @dataclass(frozen=True)
@@ -177,14 +184,15 @@ class GraphFeatures:
         return tuple(map(Sentence.length, sentences))
 
     def by_length(self, sentences: Sequence[Sentence], rows: Iterable[int]) -> Iterator[list[int]]:
-        length = self.layout(sentences).__getitem__
-        most = _WORDS_PER_BATCH if isinstance(self.vectors.source, Graph) else _STATIC_WORDS
-        return by_words(sorted(rows, key=length), length, most)
+        length = (lengths := self.layout(sentences)).__getitem__
+        most = _WORDS_PER_BATCH if self.vectors.encoder else _STATIC_WORDS
+        return by_words(sorted(rows, key=length), length, share(sum(lengths), most))
 
     def holding(self, sentences: Iterable[Sentence]) -> AbstractContextManager[None]:
         return self.vectors.holding(sentences)
 
     scoring = holding
+    each = staticmethod(in_threads)
 
 
 def graph_inputs(sentences: Sequence[Sentence], spelling: Spelling, vectors: np.ndarray) -> Arrays:

@@ -8,14 +8,16 @@ from typing import Any
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
-def session(graph: bytes | Path, threads: int | None = None) -> Any:
-    """By default it has a thread for each core that the process may use, as torch has."""
+def session(graph: bytes | Path, threads: int = 1) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
-    options, given = onnxruntime.SessionOptions(), os.environ.get("OMP_NUM_THREADS", "")
-    default = int(given) if given.isdecimal() else os.process_cpu_count() or 1
-    options.intra_op_num_threads, options.log_severity_level = threads or default, 3
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 3
     # Sessions take turns, and each one's idle threads would keep the cores from the next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    # That fused operator takes four times as long as the two that it replaces.
+    slower = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(
+        graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower
+    )

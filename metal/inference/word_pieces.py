@@ -14,6 +14,7 @@ from episodes.text.units import Extent, join_words, well_formed
 from metal.inference.arrays import counting
 
 _WORDS_REMEMBERED, _LONGEST_WORD = 2**18, 100
+PieceBatch = tuple[list[list[int]], np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class PieceWindows:
         windows = [(one, shift) for first, shift in encoded for one in (first, *first.overflowing)]
         return cls(sorted(windows, key=lambda one: -len(one[0])), _shifted(extents, shifts))
 
-    def batches(self, pieces: int) -> Iterator[tuple[list[list[int]], np.ndarray, np.ndarray]]:
+    @property
+    def pieces(self) -> int:
+        return sum(len(one) for one, _ in self.windows)
+
+    def batches(self, pieces: int) -> Iterator[PieceBatch]:
         """Yield windows of so many pieces in all, and the pieces and words that share a character.
 
         Those come in pairs. A Chinese piece may cover several words.

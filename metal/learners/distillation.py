@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from episodes.errors import InputError
 from episodes.ontology import Ontology
@@ -20,15 +20,18 @@ from metal.config import (
     NetworkConfig,
     WordsConfig,
 )
+from metal.encoders.batch import Layout
 from metal.encoders.encoder import Encoder
 from metal.encoders.pieces import Pieces
 from metal.encoders.vectors import WordVectors, precision
 from metal.inference.decoding import Decoding
 from metal.inference.events import EventExtractor
 from metal.inference.extractor import Extractor
-from metal.learners.students import TINY, StudentDesign
+from metal.inference.search import Position
+from metal.learners.students import TINY, Lesson, StudentDesign
+from metal.network.context import EncodedText
 from metal.network.features import FeatureStore
-from metal.network.predictor import Predictor
+from metal.network.predictor import LSTMPredictor, Predictor
 from metal.runtime.progress import progress_bar
 
 _FOR_ARGUMENTS = {"layers": 4, "focus_width": 32}
@@ -63,12 +66,11 @@ def distil(
     source, device, decoding = features.vectors.source, features.vectors.device, teacher.decoding
     if not isinstance(source, Encoder):
         raise InputError("this tagger needs no encoder as it is, so there is nothing to distil")
-    with progress_bar("Labelling the pool", len(pool)) as advance:
-        found = zip(pool, teacher.extract(features, pool, advance), strict=True)
-    guessed = [one.with_spans(spans) for one, spans in found]
-    held = guessed[::_HELD_BACK]
-    del guessed[::_HELD_BACK]
-    examples = [*guessed, *list(labelled) * _TRUE_REPEATS]
+    lessons = _lessons(features, teacher, pool)
+    guessed, held = ([one.sentence for one in own] for own in (lessons, lessons[::_HELD_BACK]))
+    del guessed[::_HELD_BACK], lessons[::_HELD_BACK]
+    lessons += [Lesson.plain(one, len(decoding.types)) for one in labelled] * _TRUE_REPEATS
+    examples = [one.sentence for one in lessons]
     if not examples:
         raise InputError("the pool is too small to learn from")
 
@@ -80,7 +82,7 @@ def distil(
     config = config.model_copy(update={**settings, "events": None})
     pieces = None if design.words else source.pieces()
     vectors = WordVectors(words, device, stored=pieces.tensors() if pieces else None)
-    predictor = design.trained(config, vectors, examples, types, seed).predictor()
+    predictor = design.trained(config, vectors, lessons, types, seed).predictor()
     if pieces:
         vectors = WordVectors(words, device, stored=_folded(predictor, pieces).tensors())
     student = Extractor(predictor, _plain(decoding))
@@ -95,6 +97,34 @@ def distil(
         agreement.add([(one.spans, spans), *paired_arguments(one.spans, spans)])
     counts = count_types([*guessed, *labelled])
     return Student(config, vectors, student, {name: counts[name] for name in types}, agreement)
+
+
+def _lessons(features: FeatureStore, teacher: Extractor, pool: Sequence[Sentence]) -> list[Lesson]:
+    found: dict[int, Lesson] = {}
+    with progress_bar("Labelling the pool", len(pool)) as advance:
+        for rows in features.by_length(pool, range(len(pool))):
+            with features.holding(part := [pool[row] for row in rows]):
+                words, layout = teacher.read(features, part)
+                spans = teacher.spans(teacher.scores(words, layout), features, part)
+            targets = _targets(teacher, words, layout).cpu().split(layout.lengths)
+            for row, own, soft in zip(rows, spans, targets, strict=True):
+                found[row] = Lesson(pool[row].with_spans(own), soft.numpy())
+            advance(len(rows))
+    return [found[row] for row in range(len(pool))]
+
+
+def _targets(teacher: Extractor, words: EncodedText, layout: Layout) -> Tensor:
+    """Return those of a `Lesson`. A word's type counts as far as the word is in a span."""
+    predictor, decoding = teacher.predictor, teacher.decoding
+    # Where something else overrules the network, its probabilities would contradict the labels.
+    is_matched = isinstance(teacher, EventExtractor) and teacher.uses_matcher
+    is_overruled = is_matched or decoding.weights or decoding.lexicon or decoding.thresholds
+    if is_overruled or not isinstance(predictor, LSTMPredictor):
+        return torch.zeros(len(words.states), len(Position) + len(decoding.types))
+    scores = predictor.scores(words, layout)
+    positions = scores.positions.softmax(1)
+    inside = 1 - positions[:, Position.OUTSIDE, None]
+    return torch.cat([positions, inside * scores.types.softmax(1)], 1)
 
 
 def _student_network(
@@ -126,7 +156,8 @@ def _with_arguments(
     roles = {}
     if found := [one for name in tasks for one in arguments_of(examples, name)]:
         names, settings = all_roles(teacher.ontology), {"network": events.network}
-        network = design.trained(config.model_copy(update=settings), vectors, found, names, seed)
+        lessons = [Lesson.plain(one, len(names)) for one in found]
+        network = design.trained(config.model_copy(update=settings), vectors, lessons, names, seed)
         roles = {k: Extractor(network.among(names, one.types), one) for k, one in tasks.items()}
     student = EventExtractor(
         triggers.predictor, triggers.decoding, events, teacher.ontology, roles, None

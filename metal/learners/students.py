@@ -5,14 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from episodes.text.sentences import Sentence
+from episodes.text.sentences import Sentence, Span
 from metal.config import Config, NetworkConfig, WordsConfig
 from metal.encoders.vectors import WordVectors
 from metal.learners import fresh_learner
 from metal.learners.descent import descend
+from metal.network.decoder import POSITIONS
 from metal.network.labels import Labels
 from metal.network.layers import take_fitting
 from metal.network.supervised import SupervisedNetwork
@@ -24,11 +26,35 @@ _TINY_NETWORK = NetworkConfig(
     character_width=32,
     width=96,
     layers=2,
+    sentence_mean=True,
     decoder_width=16,
     dropout=0.15,
     word_dropout=0.1,
-    threshold=0.4,
+    threshold=0.35,
 )
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A labelled sentence, with its teacher's probabilities (Hinton et al. 2015)."""
+
+    sentence: Sentence
+    targets: np.ndarray
+    """[words, positions + types] All zero where no teacher had a say."""
+
+    @classmethod
+    def plain(cls, sentence: Sentence, types: int) -> Lesson:
+        return cls(sentence, np.zeros((sentence.length(), POSITIONS + types), np.float32))
+
+    def length(self) -> int:
+        return len(self.targets)
+
+    def part(self, span: Span) -> Lesson:
+        return Lesson(self.sentence.part(span.start, span.end), self.targets[span.start : span.end])
+
+    def spliced(self, span: Span, other: Lesson) -> Lesson:
+        parts = self.targets[: span.start], other.targets, self.targets[span.end :]
+        return Lesson(self.sentence.spliced(span, other.sentence), np.concatenate(parts))
 
 
 @dataclass(frozen=True)
@@ -57,21 +83,29 @@ class StudentDesign:
         self,
         config: Config,
         vectors: WordVectors,
-        examples: Sequence[Sentence],
+        lessons: Sequence[Lesson],
         types: Sequence[str],
         seed: int,
     ) -> SupervisedNetwork:
+        examples = [one.sentence for one in lessons]
         with initialising(seed):
             network = fresh_learner(config, vectors, examples, len(types)).network
         assert isinstance(network, SupervisedNetwork)
         take_fitting(network, self.start)
-        predictor, batches = network.predictor(), self._batches(examples, Random(seed))
+        predictor, batches = network.predictor(), self._batches(lessons, Random(seed))
 
         def loss() -> Tensor:
-            batch = vectors.batch(part := next(batches), cache=False)
+            own = next(batches)
+            part = [one.sentence for one in own]
+            batch = vectors.batch(part, cache=False)
             labels = Labels.of([one.spans for one in part], types, batch.layout)
-            weights = torch.ones(len(batch.gaps), device=vectors.device)
-            return predictor.loss(network.read(batch), labels, batch.layout, weights)
+            words, weights = network.read(batch), torch.ones(len(batch.gaps), device=vectors.device)
+            targets = torch.from_numpy(np.concatenate([one.targets for one in own]))
+            logs = words.prior.log_softmax(1), network.typed(words.states).log_softmax(1)
+            soft = -(torch.cat(logs, 1) * targets.to(vectors.device)).sum() / (
+                len(labels.spans) + 1
+            )
+            return predictor.loss(words, labels, batch.layout, weights) + soft
 
         named = list(network.named_parameters())
         groups = [
@@ -87,22 +121,23 @@ class StudentDesign:
             network.top.round_updates()
         return network
 
-    def _batches(self, sentences: Sequence[Sentence], random: Random) -> Iterator[list[Sentence]]:
+    def _batches(self, lessons: Sequence[Lesson], random: Random) -> Iterator[list[Lesson]]:
         """Some mentions change places with others of their type, so that contexts get learned."""
         mentions = defaultdict(list)
-        for sentence in sentences:
-            for span in sentence.spans:
-                mentions[span.label].append(sentence.part(span.start, span.end))
+        for lesson in lessons:
+            for span in lesson.sentence.spans:
+                mentions[span.label].append(lesson.part(span))
 
-        def varied(sentence: Sentence) -> Sentence:
-            has_focus = sentence.focus[1] > 0  # which a swap would move
-            for span in reversed(sentence.spans) if sentence.is_flat and not has_focus else ():
+        def varied(lesson: Lesson) -> Lesson:
+            own = lesson.sentence
+            has_focus = own.focus[1] > 0  # which a swap would move
+            for span in reversed(own.spans) if own.is_flat and not has_focus else ():
                 if random.random() < _SWAPPED_SHARE:
-                    sentence = sentence.spliced(span, random.choice(mentions[span.label]))
-            return sentence
+                    lesson = lesson.spliced(span, random.choice(mentions[span.label]))
+            return lesson
 
         while True:
-            shuffled = random.sample(sentences, len(sentences))
+            shuffled = random.sample(lessons, len(lessons))
             yield from training_batches(map(varied, shuffled), self.words_per_step, random)
 
 

@@ -29,9 +29,15 @@ class WordCNN(nn.Module):
         self.layers = nn.ModuleList(
             nn.Linear(3 * config.width, config.width) for _ in range(config.layers)
         )
+        self.from_mean = nn.Linear(config.width, config.width) if config.sentence_mean else None
 
     def forward(self, states: Tensor, layout: Layout) -> Tensor:
         """[words, width]"""
+        if self.from_mean:
+            # Not by "mean", which ONNX's scatter lacks.
+            sums = layout.reduce(functional.pad(functional.gelu(states), (0, 1), value=1), "sum")
+            means = self.from_mean(sums[:, :-1] / sums[:, -1:])
+            states = states + means.index_select(0, layout.sentence)
         for layer in self.layers:
             windows = layout.windows(dropout(states, self.rate, self.training))
             states = states + functional.gelu(layer(windows))

@@ -20,6 +20,8 @@ from metal.runtime.batching import by_words
 class FeatureStore:
     """The one way from sentences to a network's reading of them."""
 
+    each = staticmethod(map)  # torch shares each batch among the cores
+
     def __init__(
         self,
         network: ContextEncoder,

@@ -30,6 +30,7 @@ from metal.runtime.batching import by_words
 
 HEAD_WORDS = 2500
 """The most words that one head is fitted to, since the time grows with their cube."""
+_MADE_UP_WEIGHT = 0.2
 _NAME_BREAK = re.compile(r"[-_./:]|(?<=[a-z])(?=[A-Z])")
 
 
@@ -55,17 +56,23 @@ class Support:
 
     @classmethod
     def of(
-        cls, sentences: Sequence[Sentence], types: Mapping[str, str], source: WordVectors
+        cls,
+        sentences: Sequence[Sentence],
+        types: Mapping[str, str],
+        source: WordVectors,
+        made_up: Iterable[Sentence] = (),
     ) -> Self:
         """`types` has a description, which may be empty, for each name."""
         # A fixed order, so that folds and gradient steps do not depend on the order given.
         kept = sorted(
             (s.keeping(types) for s in sentences), key=lambda s: (s.words, s.focus, s.gaps)
         )
+        kept += made_up
         decoding = Decoding.of(types, kept)
         names = [(source.spaced_name(name), types[name]) for name in decoding.types]
         texts = [*starmap(name_sentence, names), *kept]
         weights = torch.ones(len(kept), device=source.device)
+        weights[len(sentences) :] = _MADE_UP_WEIGHT
         lengths = tuple(name_sentence(name).length() for name, _ in names)
         spelled = [spelling.spelled(one, source.config.case) for one in texts]
         return cls(decoding, lengths, spelled, source.lookup(texts), weights, source.top_layers)

@@ -13,7 +13,7 @@ from episodes.scoring.errors import Compared, Error, Kind, as_scored, matched, p
 from episodes.scoring.spans import Counts, Scores
 from episodes.scoring.thresholds import LOWEST, Goal, curve
 from episodes.text.duplicates import near_duplicates
-from episodes.text.records import Record
+from episodes.text.records import DOCUMENT_FIELDS, Record
 from episodes.text.sentences import Sentence, count_types
 from metal.quality.advice import expected_gain
 from metal.quality.projection import Candidates, projected
@@ -27,7 +27,7 @@ _FEWEST_MENTIONS = 5
 _LOWEST_F1 = 50
 _CONFIDENT, _RELIABLE_RECALL = 0.8, 80
 _MOST_DOCUMENTS = 0.8  # for each sentence; with more, near-duplicates make the better groups
-_DOCUMENT_FIELDS = ("doc", "doc_id", "document", "document_id", "file", "record")
+_DOCUMENT_FIELDS = (*DOCUMENT_FIELDS, "record")
 
 
 class FoldTagger(Protocol):

@@ -1,9 +1,9 @@
 """Streams cut into batches of bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import methodcaller
 from random import Random
-
-from episodes.text.sentences import Sentence
+from typing import Protocol
 
 # Much larger, and each tensor of features is mapped afresh from the system, which is slow.
 WORDS_PER_BATCH = 3000
@@ -25,9 +25,14 @@ def by_words[Item](
         yield batch
 
 
-def training_batches(
-    shuffled: Iterable[Sentence], words: int, random: Random
-) -> list[list[Sentence]]:
+class _Words(Protocol):
+    def length(self) -> int: ...
+
+
+def training_batches[Item: _Words](
+    shuffled: Iterable[Item], words: int, random: Random
+) -> list[list[Item]]:
     """One epoch's batches, in random order, each of sentences of about the same length."""
-    batches = list(by_words(sorted(shuffled, key=Sentence.length), Sentence.length, words))
+    length = methodcaller("length")
+    batches = list(by_words(sorted(shuffled, key=length), length, words))
     return random.sample(batches, len(batches))

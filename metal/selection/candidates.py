@@ -18,6 +18,10 @@ class Candidate:
     start: int
     end: int
 
+    @property
+    def text(self) -> str:
+        return self.record.text[self.start : self.end]
+
     def to_record(self) -> Record:
         """Of the pool's other fields, only those that say where it is: the rest may hold labels."""
         record = self.record
@@ -27,7 +31,7 @@ class Candidate:
             fields = {**place, "record": self.number, "offset": 0}
             return Record(record.text, None, record.extents, fields)
         fields = {**place, "record": self.number, "offset": self.start}
-        return Record(record.text[self.start : self.end], fields=fields)
+        return Record(self.text, fields=fields)
 
 
 def candidates(pool: Texts, known: Iterable[Record], cutting: Cutting) -> Iterator[Candidate]:

@@ -3,28 +3,31 @@
 Uncertainty does not find them: a model that has never met a type is sure that it is absent.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from episodes.text.sentences import count_types
-from metal.encoders.encoder import Encoder
+from episodes.text.sentences import Sentence, count_types
 from metal.network.support import name_sentence
 from metal.selection.budget import SelectionBatch
 from metal.selection.pools import Pool
+from metal.selection.related_words import WordIndex
 from metal.selection.rounds import Round
 
-_FEW_MENTIONS, _SHARE, _LEAST_CHANCE = 3, 0.4, 0.1
-_SENTENCES_PER_WORD, _MOST_WORDS, _WORDS_AT_ONCE, _MOST_QUERIES = 10, 300_000, 10_000, 200
+_FEW_MENTIONS, _SHARE, _LEAST_CHANCE, _OF_A_MATCH = 3, 0.4, 0.1, 0.5
+_SENTENCES_PER_WORD, _MOST_QUERIES, _MATCHED_SENTENCES = 10, 200, 10
 
 
 def sought_types(task: Round) -> Sequence[str]:
-    """Return those in focus or else the rare ones. Before any mention, none is rarer."""
+    """Return those in focus or else the rare ones.
+
+    Before any mention none is rarer, so then only those with terms or patterns are sought.
+    """
     mentions = count_types(task.labelled)
-    rare = [name for name in task.types if mentions and mentions[name] < _FEW_MENTIONS]
+    names = task.types if mentions else task.types.lexicon.entries
+    rare = [name for name in names if mentions[name] < _FEW_MENTIONS]
     return task.focus or rare
 
 
@@ -35,6 +38,9 @@ def take_likely(task: Round, rows: Sequence[int], chances: Tensor, batch: Select
     """
     names, mentions = sought_types(task), count_types(task.labelled)
     chances = chances[:, [task.support.types.index(name) for name in names]]
+    for at, row in enumerate(rows) if any(name in task.types.lexicon for name in names) else ():
+        for name in {one.label for one in task.types.lexicon.matches(task.pool[row])} & {*names}:
+            chances[at, names.index(name)] += _OF_A_MATCH
     if not task.focus:
         chances = chances * (chances >= _LEAST_CHANCE)
     turns = torch.tensor([1.0 + mentions[name] * (not task.focus) for name in names])
@@ -54,27 +60,12 @@ def take_likely(task: Round, rows: Sequence[int], chances: Tensor, batch: Select
 
 
 def with_related_words(task: Round, pool: Pool, size: int) -> set[int]:
-    """Return the places of sentences with words like a sought type's name or examples.
-
-    It reads static vectors alone, once for each distinct word, so it suits a pool of any size.
-    """
+    """Return the places of sentences with words like a sought type's name or examples."""
     if not (names := sought_types(task)):
         return set()
-    places: dict[str, list[int]] = defaultdict(list)
-    for row, entry in enumerate(pool.entries()):
-        for word in dict.fromkeys(map(str.lower, filter(str.isalpha, entry.sentence.words))):
-            has_room = word in places or len(places) < _MOST_WORDS
-            if has_room and len(places[word]) < _SENTENCES_PER_WORD:
-                places[word].append(row)
-    if not places:
+    sentences = (one.sentence for one in pool.entries())
+    if not (index := WordIndex(task.features.vectors, sentences, _SENTENCES_PER_WORD)).words:
         return set()
-    source, words = task.features.vectors.source, list(places)
-    table = source.pieces() if isinstance(source, Encoder) else source
-    centre = table.encode([words[:_WORDS_AT_ONCE]]).mean(0)
-
-    def unit(phrase: Sequence[str]) -> Tensor:
-        return functional.normalize(table.encode([list(map(str.lower, phrase))]) - centre)
-
     described = (name_sentence(name, text) for name in names for text in ("", task.types[name]))
     examples = [
         word
@@ -84,12 +75,22 @@ def with_related_words(task: Round, pool: Pool, size: int) -> set[int]:
         if span.label in names
     ]
     phrases = [*(one.words for one in described), *([word] for word in dict.fromkeys(examples))]
-    queries = torch.stack([unit(one).mean(0) for one in phrases[:_MOST_QUERIES]])
-    parts = (words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE))
-    likeness = torch.cat([unit(part) @ queries.T for part in parts])
-    found: set[int] = set()
+    likeness, found = index.likeness(phrases[:_MOST_QUERIES]), set[int]()
     # Each query's nearest word, then each one's second nearest, and so on.
-    for at in likeness.topk(min(size, len(words)), dim=0).indices.flatten().tolist():
+    for at in likeness.topk(min(size, len(index.words)), dim=0).indices.flatten().tolist():
         if len(found) < size:
-            found.update(places[words[at]])
+            found.update(index.rows[index.words[at]])
+    return found
+
+
+def with_matches(task: Round, pool: Iterable[Sentence]) -> set[int]:
+    """Return the places of the first few sentences with a term or a pattern of each sought type."""
+    lexicon, found = task.types.lexicon, set[int]()
+    wanted = Counter({name: _MATCHED_SENTENCES for name in sought_types(task) if name in lexicon})
+    for row, sentence in enumerate(pool):
+        if not wanted:
+            break
+        if names := {one.label for one in lexicon.matches(sentence)} & wanted.keys():
+            wanted -= Counter(names)
+            found.add(row)
     return found

@@ -31,7 +31,7 @@ _REFERENCE_WORDS = 600
 class Round:
     learner: Learner
     features: FeatureStore
-    types: Mapping[str, str]
+    types: Ontology
     labelled: Sequence[Sentence]
     pool: Sequence[Sentence]
     """Without labels."""
@@ -58,7 +58,7 @@ class Round:
     @cached_property
     def roles(self) -> Mapping[str, Extractor]:
         """For each type of event, the extractor of its arguments."""
-        if not (self.events and isinstance(self.types, Ontology)):
+        if not self.events:
             return {}
         return self.events.roles(self.types, self.labelled, self.features.vectors, tuned=False)
 

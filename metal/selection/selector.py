@@ -32,7 +32,7 @@ from metal.selection.cheap_pass import least_sure
 from metal.selection.choice import sentence_scores
 from metal.selection.gate import Gate
 from metal.selection.pools import LARGE, Entry, Pool
-from metal.selection.rare_types import sought_types, take_likely, with_related_words
+from metal.selection.rare_types import sought_types, take_likely, with_matches, with_related_words
 from metal.selection.rounds import Round
 from metal.selection.strategies import (
     CHOICE_PER_PICK,
@@ -146,6 +146,7 @@ class Selector:
             return list(pool.entries(pool.sample(size, self.seed)))
         unsure = least_sure(self.config, self._round, pool, size, fixed_cost(words))
         related = with_related_words(self._round, pool, size)
+        related |= with_matches(self._round, (one.sentence for one in pool.entries()))
         return list(pool.entries(pool.sample(_SAMPLE, 0) | unsure | related))
 
     def _start(self, known: Sequence[Record]) -> Round:

@@ -74,7 +74,7 @@ def simulate(
     else:
         vectors = WordVectors(pin_revision(model.words), resolve_device(device))
 
-    def start(task: Mapping[str, str], seed: int) -> Round:
+    def start(task: Ontology, seed: int) -> Round:
         if isinstance(model, Model):
             return Round(model.learner, features, task, (), (), seed, events=model.events)
         with initialising(seed):
@@ -161,4 +161,5 @@ def _tasks(
     if not 0 < ways <= len(usable):
         raise InputError(f"cannot draw {ways} of the {len(usable)} types that pool and test share")
     drawn = (Random(task).sample(usable, ways) for task in range(count))
-    return [Ontology({name: types[name] for name in names}, types.roles) for names in drawn]
+    chosen = ({name: types[name] for name in names} for names in drawn)
+    return [Ontology(one, types.roles, lexicon=types.lexicon) for one in chosen]

@@ -32,6 +32,8 @@ Tag text with `metal tag THIS_FOLDER INPUT`. It has these {kinds}:
 
 {types}
 
+`metal.json` holds any terms and patterns that the types were given.
+
 {_origin(config, history, is_packed)}"""
 
 

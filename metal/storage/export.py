@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -33,21 +34,28 @@ _SAMPLE = [
 ]
 # The dimensions of a batch that vary. No other input has any, but a task's count of labels.
 _OPEN: dict[str, Sequence[int]] = {"rows": (0, 1), "mask": (0, 3)}
+_table: ContextVar[Tensor] = ContextVar("table")
 
 
-def encoder_graph(encoder: Encoder) -> bytes:
-    """It takes padded windows and their mask, and gives the vectors of the chosen pieces."""
-    ids = torch.arange(5, 26).view(3, 7)
-    inputs = {"ids": ids, "mask": (ids < 24).long(), "chosen": torch.arange(11)}
-    model: Any = encoder.for_export()
-    model.set_input_embeddings(_HalfTable(model.get_input_embeddings().weight))
-    module = _Encoder(model, encoder.config.layers)
-    return _exported(module, inputs, {"ids": (0, 1), "mask": (0, 1), "chosen": (0,)})
+def encoder_graph(encoder: Encoder, moments: Sequence[Tensor]) -> tuple[bytes, Tensor]:
+    """It takes padded windows and their mask, and gives the vectors of the chosen pieces.
+
+    Its input embeddings are returned apart, since a graph that held them would be slow to open.
+    """
+    ids, model = torch.arange(5, 26).view(3, 7), encoder.for_export(moments)
+    table = model.get_input_embeddings().weight.detach().half()
+    inputs = {"table": table, "ids": ids, "mask": (ids < 24).long(), "chosen": torch.arange(11)}
+    model.set_input_embeddings(_GivenTable())
+    varying = {"table": (), "ids": (0, 1), "mask": (0, 1), "chosen": (0,)}
+    return _exported(_Encoder(model, encoder.config.layers), inputs, varying), table
 
 
 @torch.no_grad()
 def network_graphs(
-    predictors: Sequence[LSTMPredictor], vectors: WordVectors, spans: bool
+    predictors: Sequence[LSTMPredictor],
+    vectors: WordVectors,
+    spans: bool,
+    moments: Sequence[Tensor],
 ) -> tuple[bytes, bytes, list[dict[str, Tensor]]]:
     """Return a `GraphNetwork`'s two graphs for tasks on one network, and each task's inputs."""
     weights = [dict(one.network.named_parameters()) for one in predictors]
@@ -68,7 +76,9 @@ def network_graphs(
         varying[name] = tuple(at for at, own in enumerate(sizes) if len(set(own)) > 1)
         batch[name] = one.detach().clone()
 
-    module = _Network(predictors[0], vectors, spans, list(batch))
+    top = predictors[0].network.top
+    layers = top and vectors.top_layers().quickened(zip(top.down, top.up, strict=True), moments)
+    module = _Network(predictors[0], layers, spans, list(batch))
     width = predictors[0].decoder.lstm.hidden_size
     return _exported(module, batch, varying), _step_graph(width), tasks
 
@@ -95,15 +105,9 @@ def _step_graph(width: int) -> bytes:
     return _exported(_Step(), sample, dict(zip(sample, sentences, strict=True)))
 
 
-class _HalfTable(nn.Module):
-    """An encoder's embeddings are most of its file."""
-
-    def __init__(self, weight: Tensor) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(weight.half())
-
+class _GivenTable(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
-        return nn.functional.embedding(ids, self.weight).float()
+        return nn.functional.embedding(ids, _table.get()).float()
 
 
 class _Encoder(nn.Module):
@@ -112,20 +116,19 @@ class _Encoder(nn.Module):
         self.model, self.layers = model, layers
 
     def forward(self, *inputs: Tensor) -> Tensor:
-        ids, mask, chosen = inputs
+        table, ids, mask, chosen = inputs
+        _table.set(table)
         states = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
         return torch.cat([states[layer].flatten(0, 1)[chosen] for layer in self.layers], 1)
 
 
 class _Network(nn.Module):
     def __init__(
-        self, predictor: LSTMPredictor, vectors: WordVectors, spans: bool, names: Sequence[str]
+        self, predictor: LSTMPredictor, merged: Any, spans: bool, names: Sequence[str]
     ) -> None:
         super().__init__()
         self.predictor, self.spans, self.names = predictor, spans, names
-        self.network, top = predictor.network, predictor.network.top
-        self.merged = top and vectors.top_layers().merged(list(zip(top.down, top.up, strict=True)))
-        self.layers = self.merged and self.merged.layers
+        self.network, self.merged, self.layers = predictor.network, merged, merged and merged.layers
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         given = dict(zip(self.names, inputs, strict=True))

@@ -7,6 +7,7 @@ from random import Random
 import torch
 from torch import Tensor
 
+from episodes.ontology import Ontology
 from episodes.reading import Texts, as_records
 from episodes.sampling.natural import NaturalSampler
 from episodes.scoring.spans import Scores
@@ -42,7 +43,9 @@ def train_policy(model: Model, corpus: Texts, rounds: int = 200, seed: int = 0) 
             episode = sampler.draw(random, _WAYS, size, _POOL + _TEST, open=True)
             cut = len(episode.query) * _POOL // (_POOL + _TEST)
             pool = [one.with_spans() for one in episode.query[:cut]]
-            task = Round(model.learner, features, episode.described, episode.support, pool, number)
+            task = Round(
+                model.learner, features, Ontology.of(episode), episode.support, pool, number
+            )
             inputs = _pool_features(task)
             if number == 0:
                 policy.mean.copy_(inputs.mean(0))

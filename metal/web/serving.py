@@ -1,6 +1,7 @@
 """Runs a server until it is interrupted."""
 
 import errno
+import gc
 import os
 import re
 import secrets
@@ -42,6 +43,7 @@ def serve(
     app = Guard(app, address, token, guarded)
     # A request takes the interpreter's lock many times, and must not wait long for the workers.
     sys.setswitchinterval(0.001)
+    gc.freeze()  # or each full collection would stop requests while it went through a large pool
     # A browser never sends the part after #, so the token stays out of logs and referrers.
     announce(f"http://{name}:{port}/" + (f"#token={token}" if token else ""))
     config = uvicorn.Config(

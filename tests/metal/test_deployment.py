@@ -174,7 +174,8 @@ def test_waiting_requests_share_a_batch_and_a_failure_ends_only_its_own():
             await first
         return await others
 
-    assert asyncio.run(requests()) == [[1, 0.5], [0.25]]
+    with ThreadPoolExecutor() as apart:  # from the browser's event loop
+        assert apart.submit(asyncio.run, requests()).result() == [[1, 0.5], [0.25]]
     assert batches == [[""], ["a", "bb", "cccc"]]
 
 

@@ -1,6 +1,9 @@
 // Elements are built, never parsed, so that a user's text cannot become markup.
 
 export const $ = (selector) => document.querySelector(selector);
+export const count = (number) => number.toLocaleString("en");
+// crypto.randomUUID exists only on HTTPS and loopback.
+export const uniqueId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -8,29 +11,29 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
-export const button = (onclick, ...children) => element("button", { onclick }, ...children);
+export const button = (onclick, ...children) => element("button", { onclick, type: "button" }, ...children);
 export const key = (name) => element("kbd", {}, name);
+export const caption = (text) => element("span", { className: "caption" }, text);
 
-/** Hues a golden angle apart stay distinct as types are added. */
-export function tinted(node, type) {
-  node.style.setProperty("--hue", (type?.shade ?? type?.id ?? 0) * 137.5 + 110);
-  return node;
+/** Calls `work` once typing pauses, and never while an input method is composing. */
+export function onTyping(input, work) {
+  let timer;
+  const wait = (event) => {
+    clearTimeout(timer);
+    if (!event.isComposing) timer = setTimeout(work, 200);
+  };
+  input.addEventListener("input", wait);
+  input.addEventListener("compositionend", wait);
 }
 
-export function mention(type, ...children) {
-  return tinted(element("mark", {}, ...children, element("small", {}, type?.name ?? "")), type);
-}
-
-/** A record's text with its spans marked. Offsets count code points, as the server's do. */
-export function marked(record, types) {
-  const letters = Array.from(record.text);
-  const nodes = [];
-  let at = 0;
-  for (const { start, end, label } of record.spans ?? []) {
-    if (start < at) continue; // within a longer one
-    const type = types.find(({ name }) => name === label);
-    nodes.push(letters.slice(at, start).join(""), mention(type, letters.slice(start, end).join("")));
-    at = end;
+/** Shows `doing` in a node while `work` runs, and then what that returns, or why it failed. */
+export async function reporting(node, doing, work) {
+  node.classList.remove("fault");
+  node.textContent = doing;
+  try {
+    node.textContent = (await work()) ?? "";
+  } catch (error) {
+    node.classList.add("fault");
+    node.textContent = `Failed: ${error.message}`;
   }
-  return [...nodes, letters.slice(at).join("")];
 }

@@ -10,14 +10,6 @@ import metal
 from episodes import InputError, Scores
 
 
-@pytest.fixture
-def start(train, demo, tmp_path):
-    def started(pool=demo.pool, types=demo.types):
-        return metal.Project(tmp_path / "project", pool, types, model=train())
-
-    return started
-
-
 def label(project, demo, count):
     gold = {record.text: record.spans for record in demo.pool}
     for _ in range(count):

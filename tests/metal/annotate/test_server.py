@@ -1,13 +1,21 @@
 import asyncio
+import mimetypes
+import subprocess
+import sys
 import threading
+from functools import partial
 from http.client import HTTPException
 from itertools import count
 from random import Random
+from urllib.parse import urlsplit
 
+import httpx
 import pytest
 from starlette.responses import Response
+from starlette.testclient import TestClient
 
 import metal
+from metal.annotate.server import application
 from metal.web.access import Guard
 
 
@@ -20,30 +28,30 @@ def test_no_acknowledged_answer_is_lost_to_a_kill(serve, demo, tmp_path):
     server, random = serve(demo.folder / "pool.jsonl"), Random(0)
     acknowledged, numbers = [], count()
 
-    def send(enough, target):
+    def send(name, enough, target):
         for number in numbers:
             try:
-                assert server.call("answers", answer(number))[0] == 200
+                assert server.call(f"answers?labeller={name}", answer(number))[0] == 200
             except OSError, HTTPException:
                 break
-            acknowledged.append(number)
+            acknowledged.append((f"Take pill {number}", name))
             if len(acknowledged) >= target:
                 enough.set()
         enough.set()
 
-    for kill in range(3):
+    for kill in range(20):
         if kill:
             server.start()
         enough, target = threading.Event(), len(acknowledged) + random.randint(2, 8)
-        senders = [threading.Thread(target=send, args=(enough, target)) for _ in range(3)]
+        senders = [threading.Thread(target=send, args=(name, enough, target)) for name in "AB"]
         for sender in senders:
             sender.start()
         enough.wait()
         server.kill()
         for sender in senders:
             sender.join()
-        saved = {record.text for record in metal.Project(tmp_path / "project").labelled()}
-        assert {f"Take pill {number}" for number in acknowledged} <= saved
+        labelled = metal.Project(tmp_path / "project").labelled()
+        assert set(acknowledged) <= {(one.text, *one.fields["labelled_by"]) for one in labelled}
         assert len(acknowledged) >= target
 
 
@@ -56,10 +64,8 @@ def test_requests_save_once_and_only_from_the_page_itself(serve, demo):
     assert server.call("answers", answer(2), Host=f"example.org:{server.port}")[0] == 403
     assert server.call("answers", {**answer(2), "record": {"text": "", "spans": 1}})[0] == 400
     assert server.call("answers", {})[0] == 400
-    [saved] = server.call("history")[1]["answers"]
+    [saved] = server.call("history")[1]["rows"]
     assert (saved["request"], saved["record"]["spans"]) == ("again", [])
-    server.process.terminate()
-    assert server.process.wait(60) == 143
 
 
 @pytest.mark.parametrize(
@@ -89,8 +95,22 @@ def test_who_is_let_in(token, headers, status):
     assert sent[0]["status"] == status
 
 
-def test_an_address_beyond_loopback_needs_the_printed_token(serve, demo):
-    server = serve(demo.folder / "pool.jsonl", "drug", "--host=0.0.0.0")
-    token = server.address.partition("#token=")[2]
-    assert server.call("status")[0] == 401
-    assert server.call("status", Authorization=f"Bearer {token}")[1]["pool"] == 64
+def test_an_address_beyond_loopback_needs_the_printed_token(tmp_path):
+    command = [sys.executable, "-m", "metal", "annotate", "--host=0.0.0.0", "--port=0"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = urlsplit(server.stdout.readline().strip())
+            get = partial(httpx.get, f"http://127.0.0.1:{address.port}/api/status", trust_env=False)
+            assert get(timeout=60).status_code == 401
+            allowed = get(headers={"Authorization": address.fragment.replace("token=", "Bearer ")})
+            assert allowed.json() == {"needs": ["pool", "types"]}
+        finally:
+            server.terminate()
+    assert server.returncode == 143
+    assert (tmp_path / "metal-project").is_dir()
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_says(start):
+    mimetypes.add_type("text/plain", ".js")  # as Windows's registry often does
+    reply = TestClient(application(start())).get("/views/sheet.js")
+    assert reply.headers["content-type"].startswith("text/javascript")
