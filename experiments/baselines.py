@@ -27,11 +27,15 @@ def _batches(tokenizer: Any, lines: Sequence[str], size: int, tensors: str) -> I
 
 
 class Classifier:
-    """Its weights for tags are untrained, which makes no difference to its time."""
+    """Its weights for tags are untrained, which makes no difference to its time.
+
+    On a GPU it runs in float16.
+    """
 
     def __init__(self, device: str) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(BERT)
-        self.model = AutoModelForTokenClassification.from_pretrained(BERT, num_labels=9).to(device)
+        options = {"num_labels": 9, "dtype": torch.float32 if device == "cpu" else torch.float16}
+        self.model = AutoModelForTokenClassification.from_pretrained(BERT, **options).to(device)
 
     @torch.inference_mode()
     def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:

@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from baselines import Classifier, ProtoBERT
-from common import data, header, row
+from baselines import Classifier, IntegerClassifier, ProtoBERT
+from common import RUNS, data, header, row
 from measuring import Cost, call, command, corpus, empty_cache, prose, write_prose
 
 import metal
@@ -20,7 +20,6 @@ from episodes import Episode, Record, Sampler, Sentence, write_episodes
 from episodes.text.sentences import count_types
 
 SAMPLE_WORDS, MILLION, GIGABYTE_WORDS = 8000, 1_000_000, 187_000_000
-NEWS = {"Attack": "violence or a battle", "Election": "voters choose", "Founding": "a start"}
 
 
 def records(part: Iterable[Sentence]) -> list[Record]:
@@ -67,10 +66,11 @@ class Benchmark:
     def tagging(self) -> None:
         """Ratios are of words a second, to the BERT-base classifier's, which is already loaded."""
         words = int(SAMPLE_WORDS * self.scale)
-        lines, bert = self.text(words).read_text("utf-8").splitlines(), Classifier(self.device)
-        bert.tag(lines[:64])
+        lines, on_cpu = self.text(words).read_text("utf-8").splitlines(), self.device == "cpu"
+        bert = IntegerClassifier(RUNS / "bert-int8.onnx") if on_cpu else Classifier(self.device)
+        bert.tag(lines[:64], 16)
         costs = (
-            call(partial(bert.tag, lines, size)) for size in (16, 32 if self.scale == 1 else 256)
+            call(partial(bert.tag, lines, size)) for size in ((8, 16) if on_cpu else (64, 256))
         )
         baseline = min(costs, key=lambda cost: cost.seconds)
         show(f"BERT-base classifier, {words:,} words", baseline, 1)
@@ -168,6 +168,10 @@ class Benchmark:
     def selecting(self) -> None:
         labelled, model = self.saved("support", self.support), metal.Model.load("en", self.device)
         with empty_cache():
+            text = self.text(words := sum(map(len, islice(prose(), 2000))))
+            cost = self.run("select", text, "--labelled", labelled, "--out", self.out)
+            show(f"`select`, 2,000 sentences of {words:,} words, cold", cost)
+        with empty_cache():
             for state in ("cold", "warm"):
                 cost = self.run(
                     "select", self.text(12_000), "--labelled", labelled, "--out", self.out
@@ -180,18 +184,6 @@ class Benchmark:
                 show("the page's first draft, API, warm", call(project.next))
                 drafts = filter(None, iter(project.next, None))
                 show("20 answers", call(lambda: list(map(project.answer, islice(drafts, 20)))))
-
-    def events(self) -> None:
-        model, out = metal.Model.load("events", self.device), self.folder / "events"
-        types = {
-            name: {"description": one, "roles": "agent,place,time"} for name, one in NEWS.items()
-        }
-        show("events, `adapt`, API, no labels", call(lambda: model.adapt((), types).save(out)))
-        for words in (1000, 10_000):
-            show(
-                f"events, `tag`, {words:,} words",
-                self.run("tag", out, self.text(words), "--out", self.out),
-            )
 
     def files(self) -> None:
         show("`--help`", command("--help"))
@@ -226,7 +218,7 @@ class Benchmark:
 
 
 def main() -> None:
-    names = ["tagging", "episodes", "adapting", "selecting", "events", "files"]
+    names = ["tagging", "episodes", "adapting", "selecting", "files"]
     names += ["large_pool", "large_file"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=names, help=", ".join(names))

@@ -1,91 +1,90 @@
-"""How soon the labelling page gets its next sentence, and a ranking that knows the last answer."""
+"""How soon each of five people gets the next sentence, in a pool of 100,000. It needs no cache."""
 
+import argparse
 import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.client import HTTPConnection
+from itertools import islice
 from pathlib import Path
+from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
 from common import header, row
+from measuring import corpus, empty_cache, prose
 
 import metal
-from episodes import Record, Sentence
-from episodes.sampling.sampler import distinct
-from episodes.text.sentences import text_key
-from metal.runtime.batching import WORDS_PER_BATCH, by_words
-from metal.training.corpora import load_corpora
+from episodes import Record
 
-POOL, GIVEN, MEASURED = 20_000, 100, 14
-TYPES = ("location-GPE", "organization-company", "person-politician", "art-film")
+GIVEN = 100
+TYPES = ("location-GPE", "person-actor", "art-music", "product-car")
 
 
-def call(server: HTTPConnection, path: str, body: Any = None) -> Any:
+def call(address: str, path: str, body: Any = None) -> Any:
+    server = HTTPConnection(address)
     method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
     server.request(method, f"/api/{path}", content, {"Content-Type": "application/json"})
     return json.load(server.getresponse())
 
 
-def measure(server: HTTPConnection, gold: dict[str, Record]) -> tuple[list[float], list[float]]:
-    """One answer in four comes while the model is still adapting to the one before."""
-    while call(server, "status")["shortlist"] < 500:
-        time.sleep(0.5)
-    draft, shown, ranked = call(server, "next")["draft"], [], []
-    for number in range(2 * MEASURED):
-        record = gold[text_key(draft["record"]["text"])]
-        spans = [
-            [one.start, one.end, str(TYPES.index(one.label) + 1)] for one in record.spans or ()
-        ]
-        answer = {"record": {"text": record.text, "spans": spans}, "types": [1, 2, 3, 4]}
+def labelling(address: str, answers: int, person: int) -> list[float]:
+    """Return the seconds from each answer to the next sentence. An answer takes 2 to 6 seconds."""
+    who, random, times = f"labeller={person}&tab={person}", Random(person), []
+
+    def next_record() -> Any:
+        while not (draft := call(address, f"next?{who}")["draft"]):
+            time.sleep(0.25)
+        return draft["record"]
+
+    record = next_record()
+    for number in range(answers):
+        for _ in range(random.randint(2, 6)):  # as the page does
+            time.sleep(random.uniform(0.8, 1.2))
+            call(address, "status")
+            call(address, f"hold?{who}", {"text": record["text"]})
+        spans = [[s["start"], s["end"], str(TYPES.index(s["label"]) + 1)] for s in record["spans"]]
+        answer = {"record": {"text": record["text"], "spans": spans}, "types": [1, 2, 3, 4]}
         started = time.perf_counter()
-        call(server, "answers", {**answer, "request": str(number)})
-        draft = call(server, "next")["draft"]
-        shown.append(time.perf_counter() - started)
-        if number % 4 == 2:
-            time.sleep(0.3)
-            continue
-        while not call(server, "status")["is_current"]:
-            time.sleep(0.05)
-        if number % 4 != 3:
-            ranked.append(time.perf_counter() - started)
-        time.sleep(0.5)
-    return shown, ranked
+        call(address, f"answers?{who}", {**answer, "request": f"{person}-{number}"})
+        record = next_record()
+        times.append(time.perf_counter() - started)
+    return times
 
 
 def main() -> None:
-    model = metal.Model.load("en")
-    corpora = (
-        one for recipe in ("few-nerd", "en") for one in load_corpora(metal.load_config(recipe))[0]
-    )
-    sentences: list[Sentence] = distinct(one for corpus in corpora for one in corpus.sentences)[
-        :POOL
-    ]
-    for part in by_words(sentences, Sentence.length, WORDS_PER_BATCH):
-        model.vectors.batch(part)  # fills the cache
-    records = [Record.from_words(one.words, one.keeping(TYPES).spans) for one in sentences]
-    with TemporaryDirectory() as folder:
-        pool, given = Path(folder, "pool.jsonl"), Path(folder, "given.jsonl")
-        metal.write(records, pool)
-        metal.write([one for one in records if one.spans][:GIVEN], given)
-        command = [sys.executable, "-m", "metal", "annotate", str(pool), f"--labelled={given}"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, value in {"people": 5, "pool": 100_000, "answers": 30}.items():
+        parser.add_argument(f"--{name}", type=int, default=value)
+    given = parser.parse_args()
+    known = (Record.from_words(one.words, one.keeping(TYPES).spans) for one in corpus())
+    with TemporaryDirectory() as folder, empty_cache():
+        pool, labels = Path(folder, "pool.jsonl"), Path(folder, "given.jsonl")
+        metal.write((Record(" ".join(one)) for one in islice(prose(), given.pool)), pool)
+        metal.write(islice((one for one in known if one.spans), GIVEN), labels)
+        command = [sys.executable, "-m", "metal", "annotate", str(pool), f"--labelled={labels}"]
         command += [f"--types={','.join(TYPES)}", f"--project={folder}/project", "--port=0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
                 address = urlsplit(next(iter(process.stdout or ())).strip()).netloc
-                times = measure(HTTPConnection(address), {text_key(r.text): r for r in records})
+                while call(address, "status")["shortlist"] < 100:
+                    time.sleep(0.5)
+                with ThreadPoolExecutor(given.people) as people:
+                    each = people.map(
+                        partial(labelling, address, given.answers), range(given.people)
+                    )
+                    times = [1000 * one for own in each for one in own]
+                status = call(address, "status")
             finally:
                 process.terminate()
-    header("from an answer to", "median, ms", "95th percentile, ms")
-    for name, values in zip(("the next sentence", "a new ranking"), times, strict=True):
-        row(
-            name,
-            round(1000 * median(values)),
-            round(1000 * quantiles(values, n=20, method="inclusive")[-1]),
-        )
+    header("answers", "median, ms", "95th percentile, ms", "slowest, ms", "sentences encoded")
+    slow = quantiles(times, n=20, method="inclusive")[-1]
+    row(len(times), median(times), slow, max(times), status["encoded"])
 
 
 if __name__ == "__main__":

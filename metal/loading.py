@@ -29,11 +29,12 @@ def load_tagger(
     path: StrPath, device: str = "auto", *, exact: bool = False
 ) -> Tagger | PackedTagger:
     """Open a tagger, packed or not."""
-    if folders.is_packed(path):
+    if (kind := folders.kind_of(folder := folders.find(path))) == folders.PACKED:
         from metal.packed import PackedTagger
 
         return PackedTagger.load(path, device, exact=exact)
-    folders.manifest(folders.find(path), "tagger")
+    if kind != "tagger":
+        folders.manifest(folder, "tagger")  # which refuses it before torch is imported
     from metal.tagger import Tagger
 
     return Tagger.load(path, device, exact=exact)

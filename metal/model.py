@@ -83,7 +83,7 @@ class Model:
         known, cutting = self._read(labelled, types), self.config.text.cutting
         described, sentences = as_task(known, types, cutting)
         counts, threshold = count_types(sentences), None
-        if unseen := [name for name in described if not counts[name]]:
+        if unseen := [one for one in described if not (counts[one] or one in described.lexicon)]:
             log.info("No labelled example, so going by the name alone: %s", listing(unseen))
         if Goal.of(recall, precision):
             goals = {"recall": recall, "precision": precision}
@@ -108,6 +108,12 @@ class Model:
         """
         goal, known = Goal.of(recall, precision), self._read(labelled, types)
         described, sentences = as_task(known, types, self.config.text.cutting)
+        if count := sum(one.is_model_labelled for one in known):
+            log.warning(
+                "%d records are model-labelled, so the estimate is of agreement with that model, "
+                "whether it is right or not",
+                count,
+            )
         places = {id(record): at for at, record in enumerate(known)}
         sources = {
             window.sentence.key: (one.excerpt(*window.extent), places[id(one)], window.extent[0])

@@ -12,7 +12,7 @@ from episodes.text.schemes import tags_from_spans
 from episodes.text.sentences import Event, Span, flattened, in_order, without_overlaps
 from episodes.text.units import Extent, join_words
 
-UNCHECKED = "unchecked_types"
+UNCHECKED, MODEL_LABELLED = "unchecked_types", "model_labelled"
 DOCUMENT_FIELDS = ("doc", "doc_id", "document", "document_id", "file")
 _PREVIEW_RECORDS, _PREVIEW_CHARACTERS = 50, 5000
 
@@ -70,6 +70,10 @@ class Record:
         """Types that its labeller did not look for, from the field `unchecked_types`."""
         names = self.fields.get(UNCHECKED) or ()
         return frozenset(map(str, names if isinstance(names, list | tuple) else [names]))
+
+    @property
+    def is_model_labelled(self) -> bool:
+        return str(self.fields.get(MODEL_LABELLED)).casefold() == "true"
 
     @property
     def overlapping(self) -> int:

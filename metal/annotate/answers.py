@@ -6,11 +6,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from episodes.text.records import Record
+from episodes.text.records import MODEL_LABELLED, Record
 from episodes.text.sentences import Span, text_key
 from episodes.text.windows import sentence_keys
 
-LABELLED_BY, MODEL_LABELLED, MODEL_PREFIX = "labelled_by", "model_labelled", "model:"
+LABELLED_BY, MODEL_PREFIX = "labelled_by", "model:"
 _CREDITS = (LABELLED_BY, MODEL_LABELLED, "reviewed_by", "disputed", "other_answers")
 
 

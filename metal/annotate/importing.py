@@ -14,7 +14,7 @@ from episodes.text.events import as_list
 from episodes.text.records import UNCHECKED, Record
 from episodes.text.sentences import Sentence, text_key
 from episodes.text.units import well_formed
-from metal.annotate.answers import LABELLED_BY, MODEL_LABELLED, MODEL_PREFIX, Answer, Kind
+from metal.annotate.answers import LABELLED_BY, MODEL_PREFIX, Answer, Kind
 from metal.annotate.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ def with_known_roles(records: Sequence[Record], types: Ontology) -> tuple[list[R
 
 def _author(record: Record) -> tuple[str, Kind]:
     """A model's labels stay marked as such, and wait for review."""
-    if str(record.fields.get(MODEL_LABELLED)).casefold() != "true":
+    if not record.is_model_labelled:
         return "", Kind.IMPORT
     names = record.fields.get(LABELLED_BY)
     name = str(names[0]) if names and isinstance(names, list) else "unknown"

@@ -13,11 +13,11 @@ from episodes.files import StrPath, create_private
 from episodes.ontology import Ontology, Types, describe
 from episodes.parsing import to_json
 from episodes.reading import Texts, as_records, read
-from episodes.text.records import Record, Records
+from episodes.text.records import MODEL_LABELLED, Record, Records
 from episodes.text.sentences import text_key
 from episodes.text.units import find_units
 from metal import bundled
-from metal.annotate.answers import LABELLED_BY, MODEL_LABELLED, MODEL_PREFIX, Answer, Kind
+from metal.annotate.answers import LABELLED_BY, MODEL_PREFIX, Answer, Kind
 from metal.annotate.editing import StoredProject
 from metal.annotate.language_model import LanguageModel
 from metal.model import Model
@@ -86,7 +86,7 @@ def label(
         log.warning("Sentences left unlabelled, as the reply held no list in JSON: %d", failures)
     if labeller.dropped:
         log.warning("Mentions dropped, as the text or the types lack them: %d", labeller.dropped)
-    return Records(one for one in place.known if one.labels is not None and _is_by_model(one))
+    return Records(one for one in place.known if one.labels is not None and one.is_model_labelled)
 
 
 def _next_round(place: _Destination, pool: list[Record], words: int, seed: int) -> list[Record]:
@@ -131,7 +131,8 @@ def _in_file(path: Path, types: Types | None, model: StrPath | None, device: str
         start = ""
 
     entities = described.entities.names
-    return _Destination(base, described, known, save, sum(map(_size, filter(_is_by_model, known))))
+    spent = sum(_size(one) for one in known if one.is_model_labelled)
+    return _Destination(base, described, known, save, spent)
 
 
 def _in_project(
@@ -147,10 +148,6 @@ def _in_project(
         project.add_answer(Answer(uuid4().hex, record, author, Kind.MODEL), described)
 
     return _Destination(project.model, described, [one.credited() for one in texts], save, spent)
-
-
-def _is_by_model(record: Record) -> bool:
-    return record.fields.get(MODEL_LABELLED) is True
 
 
 def _size(record: Record) -> int:

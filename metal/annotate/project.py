@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from io import BytesIO
 from typing import Any, Self
+from uuid import uuid4
 
 from episodes.errors import InputError, check_choice
 from episodes.files import StrPath
@@ -68,6 +69,8 @@ class Project(StoredProject):
         )
         if overlap is not None:
             self.store.put_note("overlap", overlap)
+        if is_labelling and not self.store.note("id"):
+            self.store.put_note("id", uuid4().hex)  # which tells a page that its project is another
         share = self.store.note("overlap")
         self.queues = Queues(_OVERLAP if share is None else share, self._plain)
 

@@ -29,7 +29,7 @@ AnyRecord = Annotated[dict[str, Any], Body(embed=True)]
 
 
 def application(project: Project) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    app, identity = FastAPI(openapi_url=None), project.store.note("id")
 
     @app.exception_handler(InputError)
     @app.exception_handler(RequestValidationError)
@@ -45,7 +45,7 @@ def application(project: Project) -> FastAPI:
     @app.get("/api/status")
     def status() -> Response:
         needs = project.needs
-        return reply({"needs": needs} | ({} if needs else project.status()))
+        return reply({"id": identity, "needs": needs} | ({} if needs else project.status()))
 
     @app.post("/api/pool")
     def start(name: str, content: File = b"", model: str | None = None) -> Response:

@@ -74,6 +74,24 @@ def test_a_packed_tagger_finds_what_its_source_does(source, packed, demo):
     assert not any(str(ROOT).encode() in one.read_bytes() for one in packed.iterdir())
 
 
+def test_threads_change_no_result(packed, demo, monkeypatch):
+    tagger, found = metal.load(packed), []
+    for count in "13":
+        monkeypatch.setenv("OMP_NUM_THREADS", count)
+        found.append(tagger.tag(demo.test))
+    assert found[0] == found[1]
+
+
+def test_a_pruned_tagger_is_smaller_and_finds_much_the_same(source, packed, demo, tmp_path):
+    pool = [f"{one.text} {other.text}" for one in demo.pool for other in demo.pool[:8]]
+    with pytest.raises(InputError, match="needs a pool of 8,000 words"):
+        source.pack(tmp_path, demo.pool)
+    source.pack(tmp_path, pool)
+    for name in ("encoder.onnx", "spans.onnx"):
+        assert (tmp_path / name).stat().st_size < 0.8 * (packed / name).stat().st_size
+    assert metal.load(tmp_path).evaluate(source.tag(demo.test)).f1 > 90
+
+
 def test_what_cannot_be_done_with_one_is_refused(packed, demo, cli, tmp_path):
     pool = demo.folder / "pool.jsonl"
     assert "runs in 8 bits" in cli("tag", packed, pool, "--exact", status=2).err

@@ -37,7 +37,9 @@ export async function refresh() {
   });
   const shape = (types) => JSON.stringify(types, (name, value) => (name === "mentions" ? undefined : value));
   const types = !status.types || shape(status.types) === shape(state.types) ? state.types : status.types;
-  update({ status, types, isOffline: false });
+  // A server for another project may have taken the same address.
+  const afresh = status.id === state.project ? {} : { work: null, aside: null, requests: [], unsaved: null, problem: null };
+  update({ ...afresh, project: status.id, status, types, isOffline: false });
 }
 
 const show = (work, rest = {}) => update({ work, shownAt: performance.now(), ...rest });

@@ -3,12 +3,13 @@
 import { uniqueId } from "./dom.js";
 
 /** What a reload keeps. The name is kept for all tabs. */
-const OF_THE_TAB = ["tab", "types", "work", "aside", "requests", "unsaved"];
+const OF_THE_TAB = ["tab", "project", "types", "work", "aside", "requests", "unsaved"];
 const watchers = [];
 
 export const state = {
   labeller: localStorage.getItem("labeller") ?? "",
   tab: uniqueId(),
+  project: null,
   status: null,
   types: [],
   /** The sentence on show, as editing.js has it, and when it appeared. */

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 from playwright.sync_api import expect
 
@@ -124,7 +125,7 @@ def test_slips_do_no_harm(serve, visit, pool, saved):
     assert (ann.marks, saved()) == (["20 mgdose"], [[("20 mg", "dose")]])
 
 
-def test_a_failed_or_hanging_save_shows_and_is_tried_again(serve, visit, pool, saved):
+def test_a_failed_or_hanging_save_shows_and_is_tried_again(serve, visit, pool, saved, tmp_path):
     ann = visit(server := serve(pool("One.", "Two.", "Three.")))
     server.kill()
     ann.sees("#problem", "Offline")
@@ -142,6 +143,11 @@ def test_a_failed_or_hanging_save_shows_and_is_tried_again(serve, visit, pool, s
     ann["#retry"].click()
     expect(ann["#problem"]).to_be_hidden()
     assert len(server.call("history?labeller=Ann")[1]["rows"]) == len(saved()) == 2
+    server.kill()
+    shutil.rmtree(tmp_path / "project")
+    pool("Another project.")
+    server.start()
+    ann.sees("#sentence", "Another")
 
 
 def test_two_people_at_once_and_a_review(serve, visit, pool, saved):

@@ -103,7 +103,7 @@ def test_an_address_beyond_loopback_needs_the_printed_token(tmp_path):
             get = partial(httpx.get, f"http://127.0.0.1:{address.port}/api/status", trust_env=False)
             assert get(timeout=60).status_code == 401
             allowed = get(headers={"Authorization": address.fragment.replace("token=", "Bearer ")})
-            assert allowed.json() == {"needs": ["pool", "types"]}
+            assert allowed.json()["needs"] == ["pool", "types"]
         finally:
             server.terminate()
     assert server.returncode == 143
