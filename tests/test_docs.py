@@ -38,15 +38,8 @@ def test_the_python_examples_run(train, demo, tmp_path, monkeypatch, capsys):
     Path("runs/demo/model").symlink_to(train())
     for name in ("pool.jsonl", "test.jsonl"):
         Path("runs/demo", name).symlink_to(demo.folder / name)
-    for page in (
-        "python.md",
-        "selection.md",
-        "annotate.md",
-        "teams.md",
-        "events.md",
-        "deployment.md",
-    ):
-        for _, code in blocks(page, "python"):
+    for page in ("python", "selection", "annotate", "teams", "events", "deployment"):
+        for _, code in blocks(f"{page}.md", "python"):
             exec(code, {})
     assert "omeprazole 14 24" in capsys.readouterr().out
 
