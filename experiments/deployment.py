@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import httpx
 from baselines import IntegerClassifier
@@ -40,7 +41,7 @@ def scoring(folder: Path) -> None:
         split("few-nerd")[0],
         metal.Tagger.load(tagger("few-nerd", "teacher"), exact=True),
     )
-    own = (teacher, *map(metal.PackedTagger.load, map(packed, ("teacher", "pruned"))))
+    own: tuple[Any, ...] = (teacher, *map(metal.PackedTagger.load, map(packed, ("teacher", "pruned"))))
     row("Few-NERD", *(one.evaluate(test).f1 for one in own))
     for name in DOMAINS:
         task = domain(name, "test")

@@ -42,7 +42,8 @@ def test_it_needs_neither_an_encoder_nor_a_download(student, demo, tmp_path):
     assert found == [str(len(student.tag(demo.pool[:1])[0].spans)), "False"]
 
 
-def test_the_command_ignores_the_pools_labels(cli, student, tagger_folder, demo):
+def test_the_command_ignores_the_pools_labels(cli, student, tagger, demo):
+    tagger.with_thresholds(0.25).save(tagger_folder := "teacher")
     metal.write((one.unlabelled() for one in demo.pool), "pool.jsonl")
     metal.write(demo.pool[:16], "true.jsonl")
     given = (tagger_folder, "pool.jsonl", "--labelled=true.jsonl")

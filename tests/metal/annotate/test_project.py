@@ -110,7 +110,7 @@ def test_adding_a_type_leaves_the_others_as_good_as_they_were(data_folder, tmp_p
     pool, dev = (
         metal.read(data_folder / f"field/lab-protocols/{n}.jsonl") for n in ("pool", "dev")
     )
-    old, dev = ["reagent", "action"], dev[::3]
+    old = ["reagent", "action"]
 
     def only(types, record):
         return [span for span in record.spans if span.label in types]
@@ -123,12 +123,12 @@ def test_adding_a_type_leaves_the_others_as_good_as_they_were(data_folder, tmp_p
 
     with metal.Project(tmp_path, pool[:33], old, model="en-small") as project:
         for record in pool[:30]:
-            project.answer(project.draft(record.text), only(old, record))
+            project.save(record.with_spans(only(old, record)))
         before = f1_of_the_old(project)
         project.add_type("device")
         at_once = f1_of_the_old(project)
         for record in pool[30:33]:
-            project.answer(project.draft(record.text), only([*old, "device"], record))
+            project.save(record.with_spans(only([*old, "device"], record)))
         assert min(at_once, f1_of_the_old(project)) > before - 2 > 50
 
 
