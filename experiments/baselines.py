@@ -34,7 +34,10 @@ class Classifier:
 
     def __init__(self, device: str) -> None:
         self.tokenizer = AutoTokenizer.from_pretrained(BERT)
-        options: Any = {"num_labels": 9, "dtype": torch.float32 if device == "cpu" else torch.float16}
+        options: Any = {
+            "num_labels": 9,
+            "dtype": torch.float32 if device == "cpu" else torch.float16,
+        }
         self.model = AutoModelForTokenClassification.from_pretrained(BERT, **options).to(device)
 
     @torch.inference_mode()

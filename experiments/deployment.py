@@ -41,7 +41,10 @@ def scoring(folder: Path) -> None:
         split("few-nerd")[0],
         metal.Tagger.load(tagger("few-nerd", "teacher"), exact=True),
     )
-    own: tuple[Any, ...] = (teacher, *map(metal.PackedTagger.load, map(packed, ("teacher", "pruned"))))
+    own: tuple[Any, ...] = (
+        teacher,
+        *map(metal.PackedTagger.load, map(packed, ("teacher", "pruned"))),
+    )
     row("Few-NERD", *(one.evaluate(test).f1 for one in own))
     for name in DOMAINS:
         task = domain(name, "test")

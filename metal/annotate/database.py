@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import finalize
 
 from episodes.errors import InputError
 from episodes.files import StrPath, create_private
@@ -56,18 +57,25 @@ class Database:
         if not found:
             with self.writing():
                 pass
+        self._watcher = sqlite3.connect(self.path, timeout=10, check_same_thread=False)
+        finalize(self, self._watcher.close)
+
+    def data_version(self) -> int:
+        """Return a number that changes with each write, by any process. One thread may ask."""
+        with self._explained():
+            return int(self._watcher.execute("PRAGMA data_version").fetchall()[0][0])
 
     @contextmanager
     def reading(self, begin: str = "BEGIN") -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as db:
-                # EXTRA also syncs the folder once the journal is gone, which is the commit.
-                db.execute("PRAGMA synchronous = EXTRA")
-                with db:
-                    db.execute(begin)
-                    yield db
-        except sqlite3.DatabaseError as error:
-            raise OSError(f"cannot use {self.path}: {error}") from error
+        with (
+            self._explained(),
+            closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as db,
+        ):
+            # EXTRA also syncs the folder once the journal is gone, which is the commit.
+            db.execute("PRAGMA synchronous = EXTRA")
+            with db:
+                db.execute(begin)
+                yield db
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -92,6 +100,13 @@ class Database:
     def put_pool_file(self, name: str, content: bytes) -> None:
         with self.writing() as db:
             db.execute("INSERT INTO pool VALUES (?, ?)", (name, content))
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise OSError(f"cannot use {self.path}: {error}") from error
 
 
 def author_columns(db: sqlite3.Connection) -> str:

@@ -31,27 +31,33 @@ class Store(Database):
         super().__init__(folder, create=create)
         self._one_reader = threading.Lock()
         self._mark: tuple[int, ...] = (-1,)
+        self._version = -1
         self._latest = Snapshot([], Ontology({}), {})
         self._parsed: dict[int, Answer | None] = {}
 
     def snapshot(self) -> Snapshot:
         """The same object for as long as nothing changes."""
         with self._one_reader:
-            with self.reading() as db:
-                [[last]] = db.execute("SELECT ifnull(max(id), 0) FROM answers")
-                if (mark := (note(db, CHANGES) or 0, note(db, _UNDOS), last)) == self._mark:
-                    return self._latest
-                latest, known = self._latest, self._parsed
-                if mark[0] != self._mark[0]:
-                    table, known = TypeTable(db), {}
-                    latest = Snapshot(table.types(), table.ontology(), {})
-                if mark[1:2] != self._mark[1:2]:
-                    undone = {id for [id] in db.execute("SELECT id FROM answers WHERE undone")}
-                    known = {id: one for id, one in known.items() if id not in undone}
-                rows = _rows(db, max(known, default=0))
-            parsed = known | {id: self._parse(latest.types, id, row) for id, *row in rows}
-            self._latest, self._parsed, self._mark = _with(latest, parsed), parsed, mark
+            if (version := self.data_version()) != self._version:
+                self._catch_up()
+                self._version = version
             return self._latest
+
+    def _catch_up(self) -> None:
+        with self.reading() as db:
+            [[last]] = db.execute("SELECT ifnull(max(id), 0) FROM answers")
+            if (mark := (note(db, CHANGES) or 0, note(db, _UNDOS), last)) == self._mark:
+                return
+            latest, known = self._latest, self._parsed
+            if mark[0] != self._mark[0]:
+                table, known = TypeTable(db), {}
+                latest = Snapshot(table.types(), table.ontology(), {})
+            if mark[1:2] != self._mark[1:2]:
+                undone = {id for [id] in db.execute("SELECT id FROM answers WHERE undone")}
+                known = {id: one for id, one in known.items() if id not in undone}
+            rows = _rows(db, max(known, default=0))
+        parsed = known | {id: self._parse(latest.types, id, row) for id, *row in rows}
+        self._latest, self._parsed, self._mark = _with(latest, parsed), parsed, mark
 
     def _parse(self, types: Sequence[Type], id: int, row: list[bytes]) -> Answer | None:
         try:
@@ -73,7 +79,8 @@ class Store(Database):
         query = """INSERT INTO answers (request, labeller, kind, record, spans, checked)
             VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (request) DO NOTHING"""
         with self.changing_types() as table:
-            table.add(needed, by_former_names=False)
+            if needed:
+                table.add(needed, by_former_names=False)
             ids = {one.name: one.id for one in table.types()}
             rows = [(a.request, a.labeller, a.kind, *_cells(a.record, ids)) for a in answers]
             return table.db.executemany(query, rows).rowcount

@@ -5,11 +5,14 @@ way for it, and otherwise tunes the tagger that drafts, estimates F1 and goes ov
 """
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from math import inf
 from random import Random
 
 import numpy as np
@@ -43,8 +46,8 @@ log = logging.getLogger(__name__)
 
 SHORTLIST = 500
 _QUEUE, _WORDS_KEPT = 30, 40_000
-_SECONDS_PER_CHUNK, _FIRST_CHUNK_WORDS = 0.25, 200
-_ESTIMATED_SENTENCES = 300
+_SECONDS_PER_CHUNK, _LONGEST_SCAN, _FIRST_CHUNK_WORDS = 0.25, 5, 200
+_ESTIMATED_SENTENCES, _ENOUGH_ENCODED, _NICENESS = 300, 4 * SHORTLIST, 10
 _TUNED_SHARE, _TUNING_GROWTH = 0.75, 1.1
 _QUICK_WORDS, _MEMBER_WORDS, _LATEST = 1500, 600, 10
 
@@ -88,11 +91,12 @@ class Workers:
         self._sentences = [candidate.sentence for candidate in self.pool]
         self._keys = [sentence.key for sentence in self._sentences]
         self._features = self.model.features(_WORDS_KEPT, cache_top=True)
+        self._slow_features = self.model.features(cache_top=True)
         self._tuned: tuple[Adaptation, Predictor] | None = None
         self._order = np.random.default_rng(0).permutation(len(self.pool))
         self._uncertainties = np.full(len(self.pool), -np.inf)
         self._matched: tuple[Lexicon, Sequence[str], set[int]] | None = None
-        self._next_estimate = self._next_rank = 0.0
+        self._next_estimate = self._next_rank = self._scanned_at = 0.0
         self._scan: tuple[Adaptation | None, int] = (None, 0)
         self._chunk_words, self._next_ranking = _FIRST_CHUNK_WORDS, 1
         self._wanted = {"quick": threading.Event(), "slow": threading.Event()}
@@ -144,7 +148,11 @@ class Workers:
                 self._may_go_on.wait()
             if self._closed or (name == "quick" and self._is_refresh and self._has_news):
                 raise _NeedlessError
+            if name == "slow":
+                self._scan_meanwhile()
 
+        if sys.platform == "linux":  # where a thread has a priority of its own
+            os.nice(_NICENESS)
         progress.listen(pause)
         while not self._closed and self._wanted[name].wait():
             self._wanted[name].clear()
@@ -235,8 +243,6 @@ class Workers:
         """One piece of work, the most urgent, so that the choice is soon made again."""
         if (adapted := self.adapted) is None:
             return
-        # Its own features, since the quick thread's are not safe to share.
-        task = adapted.task.over(self._sentences, self.model.features(cache_top=True))
         is_started, size = bool(self.ranking.queue), len(adapted.labelled)
         is_stale = curve(self.store, adapted.snapshot)[1]
         self._match(adapted.task)
@@ -249,7 +255,7 @@ class Workers:
             self._tune(adapted)
         elif is_started and is_stale and time.monotonic() > self._next_estimate:
             self._estimate(adapted)
-        elif not self._scan_some(adapted, task):
+        elif not self._scan_some(adapted):
             if tuned is not adapted:
                 self._tune(adapted)
             if is_stale and self.adapted is adapted:
@@ -275,7 +281,15 @@ class Workers:
         self._tuned = adapted, self.model.learner.learn(support)
         self._refresh()
 
-    def _scan_some(self, adapted: Adaptation, task: Round) -> bool:
+    def _scan_meanwhile(self) -> None:
+        """Tuning and estimating take minutes, so half of their time goes to a pool that is new."""
+        wanted = min(len(self.pool), _ENOUGH_ENCODED)
+        owed = min(time.monotonic() - self._scanned_at, _LONGEST_SCAN)
+        until = time.monotonic() + (owed if owed > _SECONDS_PER_CHUNK else 0)
+        while self.adapted and self.encoded < wanted and time.monotonic() < until:
+            self._scan_some(self.adapted)
+
+    def _scan_some(self, adapted: Adaptation) -> bool:
         """Go round the pool until all of it has been scored by the latest model."""
         done = self._scan[1] if self._scan[0] is adapted else 0
         if done >= len(self._order):
@@ -283,7 +297,14 @@ class Workers:
         left = map(int, self._order[: len(self._order) - done])
         rows = next(by_words(left, lambda row: self._sentences[row].length(), self._chunk_words))
         started = time.perf_counter()
-        scores = sentence_scores(task, rows, uncertainty(SENTENCE_COST))
+        # Its own features, since the quick thread's are not safe to share.
+        task = adapted.task.over(self._sentences, self._slow_features)
+        self._scanned_at = inf  # so that a pause within this starts no other
+        try:
+            with torch.no_grad():
+                scores = sentence_scores(task, rows, uncertainty(SENTENCE_COST))
+        finally:
+            self._scanned_at = time.monotonic()
         self._uncertainties[list(scores)] = list(scores.values())
         self.encoded = min(self.encoded + len(rows), len(self.pool))
         is_quick = time.perf_counter() - started < _SECONDS_PER_CHUNK

@@ -42,7 +42,7 @@ def serve(
     name = socket.gethostname() if ip_address(address).is_unspecified else name
     app = Guard(app, address, token, guarded)
     # A request takes the interpreter's lock many times, and must not wait long for the workers.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     gc.freeze()  # or each full collection would stop requests while it went through a large pool
     # A browser never sends the part after #, so the token stays out of logs and referrers.
     announce(f"http://{name}:{port}/" + (f"#token={token}" if token else ""))
