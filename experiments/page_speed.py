@@ -26,8 +26,7 @@ GIVEN = 100
 TYPES = ("location-GPE", "person-actor", "art-music", "product-car")
 
 
-def call(address: str, path: str, body: Any = None) -> Any:
-    server = HTTPConnection(address)
+def call(server: HTTPConnection, path: str, body: Any = None) -> Any:
     method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
     server.request(method, f"/api/{path}", content, {"Content-Type": "application/json"})
     return json.load(server.getresponse())
@@ -36,9 +35,10 @@ def call(address: str, path: str, body: Any = None) -> Any:
 def labelling(address: str, answers: int, person: int) -> list[float]:
     """Return the seconds from each answer to the next sentence. An answer takes 2 to 6 seconds."""
     who, random, times = f"labeller={person}&tab={person}", Random(person), []
+    server = HTTPConnection(address)  # kept open, as by a browser
 
     def next_record() -> Any:
-        while not (draft := call(address, f"next?{who}")["draft"]):
+        while not (draft := call(server, f"next?{who}")["draft"]):
             time.sleep(0.25)
         return draft["record"]
 
@@ -46,12 +46,12 @@ def labelling(address: str, answers: int, person: int) -> list[float]:
     for number in range(answers):
         for _ in range(random.randint(2, 6)):  # as the page does
             time.sleep(random.uniform(0.8, 1.2))
-            call(address, "status")
-            call(address, f"hold?{who}", {"text": record["text"]})
+            call(server, "status")
+            call(server, f"hold?{who}", {"text": record["text"]})
         spans = [[s["start"], s["end"], str(TYPES.index(s["label"]) + 1)] for s in record["spans"]]
         answer = {"record": {"text": record["text"], "spans": spans}, "types": [1, 2, 3, 4]}
         started = time.perf_counter()
-        call(address, f"answers?{who}", {**answer, "request": f"{person}-{number}"})
+        call(server, f"answers?{who}", {**answer, "request": f"{person}-{number}"})
         record = next_record()
         times.append(time.perf_counter() - started)
     return times
@@ -72,14 +72,14 @@ def main() -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
                 address = urlsplit(next(iter(process.stdout or ())).strip()).netloc
-                while call(address, "status")["shortlist"] < 100:
+                while call(HTTPConnection(address), "status")["shortlist"] < 100:
                     time.sleep(0.5)
                 with ThreadPoolExecutor(given.people) as people:
                     each = people.map(
                         partial(labelling, address, given.answers), range(given.people)
                     )
                     times = [1000 * one for own in each for one in own]
-                status = call(address, "status")
+                status = call(HTTPConnection(address), "status")
             finally:
                 process.terminate()
     header("answers", "median, ms", "95th percentile, ms", "slowest, ms", "sentences encoded")

@@ -29,10 +29,26 @@ class Type:
 class Snapshot:
     types: Sequence[Type]
     described: Ontology
-    texts: Mapping[str, Answers]
+    texts: Mapping[str, Answers] = field(default_factory=dict)
     """By text key, the one that was answered last at the end."""
     damaged: Sequence[int] = ()
     """The numbers of the answers that cannot be read."""
+    labellers: Mapping[str, str] = field(default_factory=dict)
+    """Their names, by those names with no letter case."""
+    holders: Mapping[str, str] = field(default_factory=dict)
+    """For each sentence of an answer, that answer's key. One with labels goes before a skip."""
+
+    def extended(self, added: Mapping[int, Answer | None]) -> Snapshot:
+        """Return it with these later answers, by number. None is one that is damaged."""
+        texts, labellers, holders = {**self.texts}, {**self.labellers}, {**self.holders}
+        for one in filter(None, added.values()):
+            texts[one.key] = Answers([*texts.pop(one.key, Answers([])).log, one])
+            labellers.setdefault(one.labeller.casefold(), one.labeller)
+            holders.update(
+                (k, one.key) for k in one.sentences if not (one.is_skip and k in holders)
+            )
+        damaged = [*self.damaged, *(number for number, one in added.items() if one is None)]
+        return Snapshot(self.types, self.described, texts, damaged, labellers, holders)
 
     @cached_property
     def in_force(self) -> list[Answer]:
@@ -51,27 +67,14 @@ class Snapshot:
     def mentions(self) -> Counter[str]:
         return Counter(span.label for one in self.in_force for span in one.record.labels or ())
 
-    @cached_property
-    def labellers(self) -> dict[str, str]:
-        """Their names, by those names with no letter case."""
-        names = {one.labeller for answers in self.texts.values() for one in answers.log}
-        return {name.casefold(): name for name in sorted(names)}
-
     def labels_of(self, text: str) -> Answers | None:
         """Return a text's own answers, or else that of a record that it is in, if with labels."""
         if (own := self.texts.get(key := text_key(text))) and own.standing:
             return own
-        holder = self._holders.get(key)
-        return Answers([replace(holder, record=holder.sentences[key])]) if holder else None
+        whole = self.texts.get(self.holders.get(key, key))
+        if whole and whole.standing and (part := whole.in_force.sentences.get(key)):
+            return Answers([replace(whole.in_force, record=part)])
+        return None
 
     def is_answered(self, key: str) -> bool:
-        return key in self.texts or key in self._holders or key in self._skipped
-
-    @cached_property
-    def _holders(self) -> dict[str, Answer]:
-        return {key: one for one in self.in_force for key in one.sentences}
-
-    @cached_property
-    def _skipped(self) -> set[str]:
-        skips = (one.in_force for one in self.texts.values() if not one.standing)
-        return {key for one in skips for key in one.sentences}
+        return key in self.holders

@@ -16,7 +16,7 @@ from episodes.parsing import depth_after, parse_json
 from episodes.text.events import as_list, from_list, parts
 from episodes.text.records import UNCHECKED, Record
 from episodes.text.sentences import Span
-from metal.annotate.answers import Answer, Answers, Kind
+from metal.annotate.answers import Answer, Kind
 from metal.annotate.database import Database, author_columns, count_change, note
 from metal.annotate.snapshot import Snapshot, Type
 from metal.annotate.type_table import CHANGES, TypeTable
@@ -32,7 +32,7 @@ class Store(Database):
         self._one_reader = threading.Lock()
         self._mark: tuple[int, ...] = (-1,)
         self._version = -1
-        self._latest = Snapshot([], Ontology({}), {})
+        self._latest = Snapshot([], Ontology({}))
         self._parsed: dict[int, Answer | None] = {}
 
     def snapshot(self) -> Snapshot:
@@ -51,13 +51,14 @@ class Store(Database):
             latest, known = self._latest, self._parsed
             if mark[0] != self._mark[0]:
                 table, known = TypeTable(db), {}
-                latest = Snapshot(table.types(), table.ontology(), {})
-            if mark[1:2] != self._mark[1:2]:
+                latest = Snapshot(table.types(), table.ontology())
+            if mark[1:2] != self._mark[1:2] and known:
                 undone = {id for [id] in db.execute("SELECT id FROM answers WHERE undone")}
                 known = {id: one for id, one in known.items() if id not in undone}
-            rows = _rows(db, max(known, default=0))
-        parsed = known | {id: self._parse(latest.types, id, row) for id, *row in rows}
-        self._latest, self._parsed, self._mark = _with(latest, parsed), parsed, mark
+                latest = Snapshot(latest.types, latest.described).extended(known)
+            rows = _rows(db, next(reversed(known), 0))
+        added = {id: self._parse(latest.types, id, row) for id, *row in rows}
+        self._latest, self._parsed, self._mark = latest.extended(added), known | added, mark
 
     def _parse(self, types: Sequence[Type], id: int, row: list[bytes]) -> Answer | None:
         try:
@@ -96,18 +97,6 @@ def _rows(db: sqlite3.Connection, after: int) -> list[Any]:
     db.text_factory = bytes  # so that one row's bad bytes do not fail the query
     query = f"SELECT {columns} FROM answers WHERE id > ? AND NOT undone ORDER BY id"
     return db.execute(query, (after,)).fetchall()
-
-
-def _with(earlier: Snapshot, parsed: dict[int, Answer | None]) -> Snapshot:
-    """Return it with these answers. A text whose own are the same keeps what it has worked out."""
-    logs: dict[str, list[Answer]] = {}
-    for one in filter(None, parsed.values()):
-        logs[one.key] = [*logs.pop(one.key, ()), one]
-    texts = {
-        key: old if (old := earlier.texts.get(key)) and old.log == own else Answers(own)
-        for key, own in logs.items()
-    }
-    return replace(earlier, texts=texts, damaged=[id for id, one in parsed.items() if one is None])
 
 
 def _cells(record: Record, ids: dict[str, int]) -> list[str]:
