@@ -50,8 +50,7 @@ class Encoder:
     def identity(self) -> str:
         """Everything but the text that the features depend on."""
         config = self.config
-        kind = "int8" if self._is_quick and has_integers(self.device) else self.dtype
-        return f"{config.encoder}@{config.revision} {config.layers} {kind} {_WINDOW}"
+        return f"{config.encoder}@{config.revision} {config.layers} {self.dtype} {_WINDOW}"
 
     @property
     def width(self) -> int:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -55,7 +53,7 @@ class WordVectors:
                 self.source.module.load_state_dict(stored)
         if not isinstance(self.source, Encoder):
             self.source.module.to(device)
-        self._exact, self._is_quick = self.source, precision == "quick" and self._is_costly
+        self._is_quick = precision == "quick" and self._is_costly
         self._for_one_reading = (
             Encoder(config, device, precision) if self._is_quick else self.source
         )
@@ -67,13 +65,6 @@ class WordVectors:
         """How many words to tag at once. Narrow vectors and GPUs leave room for more."""
         is_large = self.config.kind == "distilled" or self.device.type != "cpu"
         return WORDS_PER_BATCH * (_LARGE_BATCH if is_large else 1)
-
-    @cached_property
-    def for_pools(self) -> WordVectors:
-        """The same, but at the precision of text that is read once for what is cached too."""
-        twin = copy(self)
-        twin.source, twin._held, twin._phrases = self._for_one_reading, {}, {}
-        return twin if self._is_quick else self
 
     def tensors(self) -> Mapping[str, Tensor]:
         """What a saved folder must keep, since no name would bring it back."""
@@ -120,9 +111,9 @@ class WordVectors:
         return Batch.of(own, vectors, self.device, self.top_layers, self._is_quick)
 
     def top_layers(self) -> PretrainedLayers:
-        if not isinstance(self._exact, Encoder):
+        if not isinstance(self.source, Encoder):
             raise InputError("word vectors from a table have no layers above them")
-        return self._exact.top_layers()
+        return self.source.top_layers()
 
     @contextmanager
     def holding(self, sentences: Iterable[Sentence], *, cache: bool = True) -> Iterator[None]:

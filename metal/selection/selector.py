@@ -151,7 +151,7 @@ class Selector:
 
     def _start(self, known: Sequence[Record]) -> Round:
         described, sentences = as_task(known, self.types, self.config.text.cutting)
-        features = FeatureStore(self.learner.network, self.vectors.for_pools, cache_top=True)
+        features = FeatureStore(self.learner.network, self.vectors, cache_top=True)
         spelled = spellings(self.focus, described)
         if strangers := [name for name in self.focus if name not in spelled]:
             name = strangers[0]

@@ -191,8 +191,7 @@ def test_a_policy_trains_saves_and_chooses(model, demo, tmp_path):
     assert picks[0] == picks[1] != picks[2]
 
 
-def test_a_tagger_picks_what_its_model_would(train, demo):
-    model = metal.load(train(), exact=True)
+def test_a_tagger_picks_what_its_model_would(model, demo):
     tagger = model.adapt(demo.test[:2], demo.types)
     assert tagger.select(demo.pool) == model.select(
         demo.pool, demo.types, demo.test[:2], strategy="mnlp"
