@@ -62,6 +62,8 @@ def test_what_cannot_be_used_is_named(entry, cause):
         ("a.txt", "\r\naspirin \r\n\r\nb, c\r\n".encode("utf-16")),
         ("a.csv", b'aspirin,\n,\n"b, c",\n'),
         ("a.csv", b"aspirin;\nb, c;\n"),
+        ("a.csv", b'sep=,\nOur list\n\nTERM\naspirin\n"b, c"'),
+        ("a.txt", b"# From the pharmacy\n```\naspirin\nb, c\n```"),
         ("a.json", b'["aspirin", "b, c"]'),
     ],
 )
@@ -69,3 +71,9 @@ def test_a_file_of_terms_lies_beside_its_ontology(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     (tmp_path / "types.yaml").write_text(f"drug: {{terms: {name}}}")
     assert read_ontology(tmp_path / "types.yaml").lexicon.entries["drug"].terms == "aspirin\nb, c"
+
+
+def test_an_empty_file_of_terms_is_refused(tmp_path):
+    (tmp_path / "a.txt").write_text("\n")
+    with pytest.raises(InputError, match="holds no list of terms"):
+        describe({"drug": {"terms": tmp_path / "a.txt"}})
