@@ -113,10 +113,10 @@ class Tagger(BaseTagger[WordVectors]):
         self, pool: Texts, known: Sequence[Record], words: int, seed: int
     ) -> list[Sentence]:
         own = Pool(candidates(pool, known, self.config.text.cutting))
-        rows = own.sample(words * own.size // own.words + 1, seed)
-        if len(rows) < own.size:
-            log.info("Learning from %s of the %s sentences", f"{len(rows):,}", f"{own.size:,}")
-        return [one.sentence for one in own.entries(rows)]
+        sample = [one.sentence for one in own.sample_of_words(words, seed)]
+        if len(sample) < own.size:
+            log.info("Learning from %s of the %s sentences", f"{len(sample):,}", f"{own.size:,}")
+        return sample
 
     def _small_student(self, pool: Sequence[Sentence]) -> StudentDesign:
         """For English it starts as `en-small`, and otherwise as a multilingual MiniLM."""

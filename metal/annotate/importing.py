@@ -13,9 +13,9 @@ from episodes.ontology import Ontology
 from episodes.text.events import as_list
 from episodes.text.records import UNCHECKED, Record
 from episodes.text.sentences import Sentence, text_key
-from episodes.text.units import well_formed
 from metal.annotate.answers import LABELLED_BY, MODEL_PREFIX, Answer, Kind
 from metal.annotate.snapshot import Snapshot
+from metal.annotate.type_table import tidy
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +28,9 @@ def imported(
     if not labelled:
         raise InputError("there is nothing labelled to import")
     labels = dict.fromkeys(span.label for one in labelled for span in one.labels or ())
-    tidy = {label: " ".join(well_formed(label).split()) for label in labels}
-    known = {name.casefold(): name for name in (*reversed(tidy.values()), *snapshot.described)}
-    names = {label: known[name.casefold()] for label, name in tidy.items()}
+    tidied = {label: tidy(label) for label in labels}
+    known = {name.casefold(): name for name in (*reversed(tidied.values()), *snapshot.described)}
+    names = {label: known[name.casefold()] for label, name in tidied.items()}
     described = Ontology(
         snapshot.described | {n: snapshot.described.get(n, "") for n in names.values()},
         snapshot.described.roles,

@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 _LONGEST_DRAFT = 20_000
 _POLL_SECONDS, _OVERLAP = 0.01, 0.1
-_NO_LABELS, _FIRST_RECORDS, _WORD = ReadOptions(labels=False), 1000, re.compile(r"\w+")
+_FIRST_RECORDS, _WORD = 1000, re.compile(r"\w+")
 
 
 class Project(StoredProject):
@@ -91,13 +91,13 @@ class Project(StoredProject):
         """What it lacks for labelling: a "pool", "types", both or neither."""
         with self._one_start:
             if not self._records and (file := self.store.pool_file()):
-                self._records = _pool_records(stream_file(BytesIO(file[1]), file[0], _NO_LABELS))
+                self._records = _uploaded_pool(*file)
         has = {"pool": self._records, "types": self.store.snapshot().types}
         return [name for name, one in has.items() if not one]
 
     def start(self, name: str, content: bytes, model: str | None = None) -> None:
         """Give it a file as its pool, which it keeps. The text chooses a `model` if none has."""
-        records = _pool_records(stream_file(BytesIO(content), name, _NO_LABELS))
+        records = _uploaded_pool(name, content)
         with self._one_start:
             if "pool" not in self.needs:
                 raise InputError("the project has a pool already")
@@ -223,7 +223,7 @@ class Project(StoredProject):
             "model_labelled": len(snapshot.in_force) - len(snapshot.by_people),
             "is_of_events": self.is_of_events,
             "pool": len(self._pool),
-            "encoded": workers.encoded,
+            "encoded": workers.scan.encoded,
             "is_current": workers.ranking.snapshot is snapshot,
             "shortlist": len(workers.ranking.shortlist),
             "is_settled": workers.is_settled and workers.ranking.snapshot is snapshot,
@@ -266,3 +266,7 @@ def _pool_records(pool: Texts) -> list[Record]:
     if not any(one.text.strip() for one in records):
         raise InputError("the pool has no sentence to label")
     return records
+
+
+def _uploaded_pool(name: str, content: bytes) -> list[Record]:
+    return _pool_records(stream_file(BytesIO(content), name, ReadOptions(labels=False)))

@@ -12,10 +12,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from math import inf
 from random import Random
 
-import numpy as np
 import torch
 
 from episodes.sampling.splits import rare_first
@@ -25,6 +23,8 @@ from episodes.text.records import Record
 from episodes.text.sentences import Sentence
 from metal.annotate.drafts import Draft, draft
 from metal.annotate.estimates import add_estimate, curve
+from metal.annotate.pool import OpenPool
+from metal.annotate.scan import PoolScan
 from metal.annotate.snapshot import Snapshot
 from metal.annotate.store import Store
 from metal.inference.decoding import Decoding
@@ -34,10 +34,6 @@ from metal.model import Model
 from metal.network.predictor import Predictor
 from metal.runtime import progress
 from metal.runtime.batching import by_words
-from metal.selection.budget import SENTENCE_COST
-from metal.selection.candidates import Candidate
-from metal.selection.choice import sentence_scores
-from metal.selection.measures import uncertainty
 from metal.selection.rare_types import sought_types, with_matches
 from metal.selection.rounds import Round
 from metal.selection.strategies import as_strategy
@@ -46,7 +42,7 @@ log = logging.getLogger(__name__)
 
 SHORTLIST = 500
 _QUEUE, _WORDS_KEPT = 30, 40_000
-_SECONDS_PER_CHUNK, _LONGEST_SCAN, _FIRST_CHUNK_WORDS = 0.25, 5, 200
+_POLL_SECONDS = 0.05
 _ESTIMATED_SENTENCES, _ENOUGH_ENCODED, _NICENESS = 300, 4 * SHORTLIST, 10
 _TUNED_SHARE, _TUNING_GROWTH = 0.75, 1.1
 _QUICK_WORDS, _MEMBER_WORDS, _LATEST = 1500, 600, 10
@@ -80,25 +76,21 @@ class Workers:
 
     model: Model
     store: Store
-    pool: Sequence[Candidate]
+    pool: OpenPool
     adapted: Adaptation | None = None
     ranking: Ranking = field(default_factory=Ranking)
     error: str | None = None
-    encoded: int = 0
-    """The number of sentences that have been."""
 
     def __post_init__(self) -> None:
         self._sentences = [candidate.sentence for candidate in self.pool]
-        self._keys = [sentence.key for sentence in self._sentences]
+        self._keys = list(self.pool.rows)
         self._features = self.model.features(_WORDS_KEPT, cache_top=True)
-        self._slow_features = self.model.features(cache_top=True)
+        # Its own features, since the quick thread's are not safe to share.
+        self.scan = PoolScan(self._sentences, self.model.features(cache_top=True))
         self._tuned: tuple[Adaptation, Predictor] | None = None
-        self._order = np.random.default_rng(0).permutation(len(self.pool))
-        self._uncertainties = np.full(len(self.pool), -np.inf)
         self._matched: tuple[Lexicon, Sequence[str], set[int]] | None = None
-        self._next_estimate = self._next_rank = self._scanned_at = 0.0
-        self._scan: tuple[Adaptation | None, int] = (None, 0)
-        self._chunk_words, self._next_ranking = _FIRST_CHUNK_WORDS, 1
+        self._next_estimate = self._next_rank = 0.0
+        self._encoded_to_refresh = 1
         self._wanted = {"quick": threading.Event(), "slow": threading.Event()}
         self._may_go_on, self._closed = threading.Event(), False
         self._caught_up: Adaptation | None = None
@@ -203,12 +195,11 @@ class Workers:
             is_usable = last.snapshot and last.snapshot.types == snapshot.types
             if self._closed or left < _QUEUE / 2 or not is_usable:
                 return
-            time.sleep(_SECONDS_PER_CHUNK / 5)
+            time.sleep(_POLL_SECONDS)
 
     def _shortlist(self, snapshot: Snapshot) -> list[int]:
         """Return the least sure of the open sentences, and some with a sought type's terms."""
-        order = np.argsort(-self._uncertainties, kind="stable")[: self.encoded]
-        rows = chain(self._matched[2] if self._matched else (), map(int, order))
+        rows = chain(self._matched[2] if self._matched else (), self.scan.least_sure())
         is_open = (row for row in rows if not snapshot.is_answered(self._keys[row]))
         return sorted(set(islice(is_open, SHORTLIST)))
 
@@ -284,37 +275,18 @@ class Workers:
     def _scan_meanwhile(self) -> None:
         """Tuning and estimating take minutes, so half of their time goes to a pool that is new."""
         wanted = min(len(self.pool), _ENOUGH_ENCODED)
-        owed = min(time.monotonic() - self._scanned_at, _LONGEST_SCAN)
-        until = time.monotonic() + (owed if owed > _SECONDS_PER_CHUNK else 0)
-        while self.adapted and self.encoded < wanted and time.monotonic() < until:
+        until = time.monotonic() + self.scan.seconds_owed
+        while self.adapted and self.scan.encoded < wanted and time.monotonic() < until:
             self._scan_some(self.adapted)
 
     def _scan_some(self, adapted: Adaptation) -> bool:
-        """Go round the pool until all of it has been scored by the latest model."""
-        done = self._scan[1] if self._scan[0] is adapted else 0
-        if done >= len(self._order):
+        """Return whether the latest model had any of the pool left to score."""
+        if not self.scan.left(adapted.task):
             return False
-        left = map(int, self._order[: len(self._order) - done])
-        rows = next(by_words(left, lambda row: self._sentences[row].length(), self._chunk_words))
-        started = time.perf_counter()
-        # Its own features, since the quick thread's are not safe to share.
-        task = adapted.task.over(self._sentences, self._slow_features)
-        self._scanned_at = inf  # so that a pause within this starts no other
-        try:
-            with torch.no_grad():
-                scores = sentence_scores(task, rows, uncertainty(SENTENCE_COST))
-        finally:
-            self._scanned_at = time.monotonic()
-        self._uncertainties[list(scores)] = list(scores.values())
-        self.encoded = min(self.encoded + len(rows), len(self.pool))
-        is_quick = time.perf_counter() - started < _SECONDS_PER_CHUNK
-        self._chunk_words = max(int(self._chunk_words * (1.5 if is_quick else 0.5)), 100)
-        self._chunk_words = min(self._chunk_words, 10 * _FIRST_CHUNK_WORDS)
-        self._order = np.roll(self._order, -len(rows))
-        self._scan = adapted, done + len(rows)
-        has_grown = self.encoded >= self._next_ranking or not self.ranking.queue
-        if has_grown or self._scan[1] == len(self._order):
-            self._next_ranking = 2 * self.encoded
+        self.scan.advance(adapted.task)
+        has_grown = self.scan.encoded >= self._encoded_to_refresh or not self.ranking.queue
+        if has_grown or not self.scan.left(adapted.task):
+            self._encoded_to_refresh = 2 * self.scan.encoded
             self._refresh()
         return True
 

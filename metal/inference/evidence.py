@@ -1,6 +1,7 @@
 """Terms and patterns as evidence, which is weighed against what the network makes of the context.
 
-The weights are from a logistic regression on the field suite's dev files.
+The weights were set by hand, near those of logistic regressions on the field suite's dev files.
+That for a match within a name was not fitted.
 """
 
 from collections.abc import Sequence

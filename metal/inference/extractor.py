@@ -1,6 +1,6 @@
 """The one way from sentences to spans: read, score and decode. Entities and events both take it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -43,12 +43,7 @@ class Extractor[Predictor: Scorer = Any]:
     def sentences_in(self, parts: Sequence[Part]) -> list[Sentence]:
         return [window.sentence for _, window in parts]
 
-    def extract(
-        self,
-        features: Features,
-        sentences: Sequence[Sentence],
-        advance: Callable[[int], None] = lambda _: None,
-    ) -> Found:
+    def extract(self, features: Features, sentences: Sequence[Sentence]) -> Found:
         found: dict[int, tuple[Span, ...]] = {}
         batches = list(features.by_length(sentences, range(len(sentences))))
         parts = ([sentences[row] for row in rows] for rows in batches)
@@ -56,7 +51,6 @@ class Extractor[Predictor: Scorer = Any]:
             results = features.each(partial(self._in_batch, features), parts)
             for rows, spans in zip(batches, results, strict=True):
                 found.update(zip(rows, spans, strict=True))
-                advance(len(rows))
         return [found[row] for row in range(len(sentences))]
 
     def scores(self, words: Any, layout: Any, floor: float = 1) -> SpanScores:

@@ -67,8 +67,9 @@ def distil(
     if not isinstance(source, Encoder):
         raise InputError("this tagger needs no encoder as it is, so there is nothing to distil")
     lessons = _lessons(features, teacher, pool)
-    guessed, held = ([one.sentence for one in own] for own in (lessons, lessons[::_HELD_BACK]))
-    del guessed[::_HELD_BACK], lessons[::_HELD_BACK]
+    held = [one.sentence for one in lessons[::_HELD_BACK]]
+    del lessons[::_HELD_BACK]
+    counts = count_types([*(one.sentence for one in lessons), *labelled])
     lessons += [Lesson.plain(one, len(decoding.types)) for one in labelled] * _TRUE_REPEATS
     examples = [one.sentence for one in lessons]
     if not examples:
@@ -95,7 +96,6 @@ def distil(
     )
     for one, spans in zip(held, tagged, strict=True):
         agreement.add([(one.spans, spans), *paired_arguments(one.spans, spans)])
-    counts = count_types([*guessed, *labelled])
     return Student(config, vectors, student, {name: counts[name] for name in types}, agreement)
 
 

@@ -74,6 +74,10 @@ class Pool:
         marks = np.frombuffer(self._marks, np.uint32) * np.uint32(Random(seed).getrandbits(32) | 1)
         return set(marks.argsort(kind="stable")[:size].tolist())
 
+    def sample_of_words(self, words: int, seed: int) -> list[Entry]:
+        """Return sentences of about so many words, in order."""
+        return list(self.entries(self.sample(words * self.size // self.words + 1, seed)))
+
 
 def pool_sample(pool: Texts, known: Iterable[Record], config: Config, words: int) -> list[Record]:
     """Return random sentences of about so many words, with none of `known`."""
@@ -81,4 +85,4 @@ def pool_sample(pool: Texts, known: Iterable[Record], config: Config, words: int
         own = Pool(candidates(pool, known, config.text.cutting.by_sentence))
     except EmptyPoolError:
         return []
-    return [one.record for one in own.entries(own.sample(words * own.size // own.words + 1, 0))]
+    return [one.record for one in own.sample_of_words(words, 0)]
