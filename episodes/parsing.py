@@ -16,6 +16,7 @@ from episodes.sources import Source
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _NO_BRACKET = re.compile(r"[^\[\]{}]+")
 _CONTROL = re.compile("[\x7f-\x9f]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
@@ -42,8 +43,7 @@ def parse_json(text: str, **options: Any) -> Any:
 
 def to_json(value: Any) -> str:
     """Return readable JSON in which all control characters are escaped, not only those below 32."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    return _CONTROL.sub(lambda one: f"\\u{ord(one[0]):04x}", text)
+    return _CONTROL.sub(lambda one: f"\\u{ord(one[0]):04x}", _ENCODER.encode(value))
 
 
 def parse_yaml(text: str, loader: type = yaml.SafeLoader) -> Any:

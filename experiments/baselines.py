@@ -7,10 +7,12 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import sdpa_kernel
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 from transformers.utils import logging
 
 from episodes import Episode, Sentence
+from metal.encoders.passes import ATTENTION
 from metal.inference.sessions import session
 from metal.runtime.threads import free_cores, in_threads
 
@@ -44,7 +46,8 @@ class Classifier:
     def tag(self, lines: Sequence[str], batch: int = BATCH) -> list[list[int]]:
         tags = []
         for inputs in _batches(self.tokenizer, lines, batch, "pt"):
-            tags += self.model(**inputs.to(self.model.device)).logits.argmax(2).tolist()
+            with sdpa_kernel(ATTENTION):
+                tags += self.model(**inputs.to(self.model.device)).logits.argmax(2).tolist()
         return tags
 
 

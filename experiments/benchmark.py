@@ -19,7 +19,7 @@ import metal
 from episodes import Episode, Record, Sampler, Sentence, write_episodes
 from episodes.text.sentences import count_types
 
-SAMPLE_WORDS, MILLION, GIGABYTE_WORDS = 8000, 1_000_000, 187_000_000
+SAMPLE_WORDS, MILLION = 8000, 1_000_000
 
 
 def records(part: Iterable[Sentence]) -> list[Record]:
@@ -70,7 +70,7 @@ class Benchmark:
         bert = IntegerClassifier(RUNS / "bert-int8.onnx") if on_cpu else Classifier(self.device)
         bert.tag(lines[:64], 16)
         costs = (
-            call(partial(bert.tag, lines, size)) for size in ((8, 16) if on_cpu else (64, 256))
+            call(partial(bert.tag, lines, size)) for size in ((8, 16) if on_cpu else (128, 256, 512, 1024))
         )
         baseline = min(costs, key=lambda cost: cost.seconds)
         show(f"BERT-base classifier, {words:,} words", baseline, 1)
@@ -79,7 +79,7 @@ class Benchmark:
             show(f"{title}, {count:,} words", cost, baseline.seconds / words * count / cost.seconds)
 
         folders = {name: self.tagger(name) for name in ("en", "en-small")}
-        sizes = {"en": words, "en-small": 4 * words, "distilled": MILLION}
+        sizes = {"en": words, "en-small": 2 * words, "distilled": MILLION // 2}
         for name, folder in {**folders, "distilled": self.distilled}.items():
             tagger, text = metal.Tagger.load(folder, self.device), self.text(sizes[name])
             tagger.tag(lines[:64])
@@ -202,14 +202,14 @@ class Benchmark:
 
     def large_pool(self) -> None:
         labelled = self.saved("support", self.support)
-        for size in (MILLION, MILLION // 10):
+        for size in (20_000, 200_000):
             text = self.text(sum(map(len, islice(prose(), size))))
             with empty_cache():
                 cost = self.run("select", text, "--labelled", labelled, "--out", self.out)
             show(f"`select`, {size:,} sentences, cold", cost)
 
     def large_file(self) -> None:
-        for words in (GIGABYTE_WORDS // 100, GIGABYTE_WORDS):
+        for words in (2 * MILLION, 20 * MILLION):
             size = (text := self.text(words)).stat().st_size / 1e6
             show(
                 f"distilled, `tag`, {size:,.0f} MB",

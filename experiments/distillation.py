@@ -1,4 +1,4 @@
-"""Students against their teachers, which are `en` adapted on 50 random sentences."""
+"""Students against their teachers, which are `en` or `multi` adapted on 50 random sentences."""
 
 import argparse
 from dataclasses import replace
@@ -12,7 +12,7 @@ import metal
 from episodes import Record
 
 SUPPORT, POOL, TEST = 50, 5000, 800
-CORPORA = ("few-nerd", "lab-protocols")
+MODELS = {"few-nerd": "en", "lab-protocols": "en", "weibo": "multi"}
 
 
 @cache
@@ -22,7 +22,9 @@ def split(corpus: str) -> tuple[list[Record], list[Record], list[Record]]:
         drawn = Random(0).sample(sentences("few-nerd/inter/test.txt"), SUPPORT + POOL + TEST)
         own = [replace(Record.from_words(one.words, one.spans), io=one.io) for one in drawn]
         return own[:TEST], own[TEST : TEST + SUPPORT], own[TEST + SUPPORT :]
-    test, pool = (metal.read(data(f"field/{corpus}/{one}.jsonl")) for one in ("test", "pool"))
+    files = [f"field/{corpus}/{one}.jsonl" for one in ("test", "pool")]
+    files = ["weibo/test.conll", "weibo/train.conll"] if corpus == "weibo" else files
+    test, pool = (metal.read(data(one)) for one in files)
     Random(0).shuffle(pool)
     return test, pool[:SUPPORT], pool[SUPPORT:]
 
@@ -33,7 +35,7 @@ def tagger(corpus: str, size: str) -> Path:
         _, support, pool = split(corpus)
         if size == "teacher":
             types = {span.label for one in (*support, *pool) for span in one.spans or ()}
-            metal.Model.load("en").adapt(support, sorted(types)).save(folder)
+            metal.Model.load(MODELS[corpus]).adapt(support, sorted(types)).save(folder)
         else:
             teacher = metal.Tagger.load(tagger(corpus, "teacher"))
             teacher.distill(pool, support, size=size).save(folder)
@@ -42,7 +44,7 @@ def tagger(corpus: str, size: str) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="*", default=list(CORPORA), help=", ".join(CORPORA))
+    parser.add_argument("corpora", nargs="*", default=list(MODELS), help=", ".join(MODELS))
     header("", "", "pool", "F1", "share of the teacher's", "agreement on held-back text")
     for corpus in parser.parse_args().corpora:
         (test, _, pool), scores = split(corpus), {}

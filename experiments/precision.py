@@ -1,40 +1,88 @@
-"""What int8 costs: the same taggers on the same text, read in float32 and in 8-bit integers."""
+"""What int8 costs and gains, on ONNX Runtime and with torch's own dynamic quantisation.
 
-from collections.abc import Sequence
-from random import Random
+The same untuned taggers read the first sentences of the field suite's dev files in each way.
+"""
 
-from common import data, header, row, sentences, trained
-from crossner import DOMAINS
+import argparse
+import warnings
+from collections import defaultdict
+from functools import partial
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from common import header, row
+from field_suite import DOMAINS, domain
+from measuring import call
+from torch import Tensor, nn
+from torch.ao import quantization
 
 import metal
-from episodes import Episode, read_episodes
-from episodes.text.sentences import count_types
+from episodes import Record, Scores
+from metal.encoders import integers
+
+SENTENCES, ALONE = 120, 20
 
 
-def task(train: str, test: str, size: int) -> Episode:
-    pool = sentences(train)
-    support = tuple(Random(0).sample(pool, size))
-    return Episode(tuple(count_types(pool)), support, tuple(sentences(test)))
+class TorchLinear(nn.Module):
+    """It has the damping of an `IntegerLinear`, and a scale for each output, as that has."""
+
+    def __init__(self, layer: nn.Linear, peaks: Tensor) -> None:
+        super().__init__()
+        self.damping = integers.damping_of(layer, peaks)
+        layer.weight.data = layer.weight / self.damping
+        layer._forward_pre_hooks.clear()
+        settings = {nn.Linear: quantization.per_channel_dynamic_qconfig}
+        with warnings.catch_warnings(action="ignore"):  # that it is deprecated
+            self.layer: Any = quantization.quantize_dynamic(nn.Sequential(layer), settings)
+
+    def forward(self, inputs: Tensor) -> Any:
+        return self.layer(inputs * self.damping)
 
 
-def compare(title: str, model: metal.Model, episodes: Sequence[Episode]) -> None:
-    exact = model.evaluate(episodes).f1
-    shown = {one.words for episode in episodes for one in episode.support}
-    asked = (one for episode in episodes for one in episode.query if one.words not in shown)
-    with model.vectors.holding(asked, cache=False):
-        quick = model.evaluate(episodes).f1
-    row(title, exact, quick, f"{quick - exact:+.2f}")
+WAYS = {"float32": None, "ONNX Runtime": integers.IntegerLinear, "torch": TorchLinear}
 
 
+def agreement(found: list[Record], others: list[Record]) -> float:
+    pairs = zip(found, others, strict=True)
+    (scores := Scores()).add((one.found, other.found) for one, other in pairs)
+    return scores.f1
+
+
+def drift(tagger: metal.Tagger, found: list[Record]) -> float:
+    """Return the most that a span's score changes when its sentence is tagged alone."""
+    alone = ({span: span.score for span in tagger.tag([one])[0].found} for one in found)
+    return max(
+        abs((scores[span] or 0) - (span.score or 0))
+        for one, scores in zip(found, alone, strict=True)
+        for span in one.found
+        if span in scores
+    )
+
+
+@torch.no_grad()
 def main() -> None:
-    header("", "float32", "int8", "change")
-    tasks = [task(f"crossner/{one}/train.txt", f"crossner/{one}/test.txt", 25) for one in DOMAINS]
-    for name in ("en", "en-small"):
-        compare(f"CrossNER, `{name}`, 25 sentences", metal.Model.load(name), tasks)
-    episodes = read_episodes(data("few-nerd/episodes/test_5_1.jsonl.gz"))[:300]
-    compare("Few-NERD, 300 episodes of 5-way 1~2", trained("few-nerd", "seed=0"), episodes)
-    weibo = task("weibo/train.conll", "weibo/test.conll", 50)
-    compare("Weibo, 50 sentences", trained("multi", "data.leave_out=weibo"), [weibo])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="en")
+    name = parser.parse_args().model
+    models = {way: metal.Model.load(name, "cpu", exact=not own) for way, own in WAYS.items()}
+    seconds, f1s, drifts = (defaultdict[str, list[float]](list) for _ in range(3))
+    found = defaultdict[str, list[Record]](list)
+    for task in (domain(one, "dev") for one in DOMAINS):
+        held = task.held[:SENTENCES]
+        for way, model in models.items():
+            with patch.object(integers, "IntegerLinear", WAYS[way]):
+                tagger = model.adapt(task.support(500, 0), task.types, tuned=False)
+                tagger.tag(held[:1])
+            seconds[way].append(call(partial(found[way].extend, tagger.stream(held))).seconds)
+            f1s[way].append(agreement(held, own := found[way][-len(held) :]))
+            drifts[way].append(drift(tagger, own[:ALONE]))
+    header("", "pace", "mean F1", "agreement with float32", "most that a batch moves a score")
+    for way in WAYS:
+        pace = f"{sum(seconds['float32']) / sum(seconds[way]):.2f}"
+        own = found[way]
+        row(way, pace, fmean(f1s[way]), agreement(found["float32"], own), f"{max(drifts[way]):.3f}")
 
 
 if __name__ == "__main__":

@@ -122,7 +122,9 @@ class Model:
         examples = [Example(one, *sources[one.key]) for one in sentences]
         sample = [] if pool is None else pool_sample(pool, known, self.config, _POOL_WORDS)
         unlabelled = [one.with_labels((), bool(self.events)) for one in sample]
-        learn = partial(self._adapt, types=described, tuned=tuned)
+        # Untuned folds share the network, so one reading serves them all, and `select` as well.
+        features = None if tuned else self.features(_WORDS_HELD, cache_top=True)
+        learn = partial(self._adapt, types=described, tuned=tuned, features=features)
         with self.vectors.holding(sentences):
             return cross_validate(examples, tuple(described), learn, unlabelled, goal)
 
@@ -250,11 +252,18 @@ class Model:
         return found[0]
 
     @torch.no_grad()
-    def _adapt(self, sentences: Sequence[Sentence], types: Ontology, tuned: bool) -> Tagger:
+    def _adapt(
+        self,
+        sentences: Sequence[Sentence],
+        types: Ontology,
+        tuned: bool,
+        features: FeatureStore | None = None,
+    ) -> Tagger:
         support = completed_support(self.learner, sentences, types, self.vectors, with_terms=True)
+        support = replace(support, features=features)
         adapted = (self.learner.learn if tuned else self.learner.adapt)(support)
         extractor = self.extractor(Extractor(adapted, support.decoding), types, sentences, tuned)
-        return self.tagger(extractor, types, sentences)
+        return replace(self.tagger(extractor, types, sentences), features=features)
 
     def extractor(
         self, spans: Extractor, types: Ontology, examples: Sequence[Sentence], tuned: bool

@@ -48,15 +48,15 @@ class PackedTagger(BaseTagger[GraphVectors]):
 
     @classmethod
     def _restore(cls, folder: Path, facts: Mapping[str, Any]) -> Self:
-        def read(name: str) -> bytes:
-            if folders.checksum(content := (folder / name).read_bytes()) != facts["files"][name]:
+        def checked(name: str) -> Path:
+            if folders.checksum(folder / name) != facts["files"][name]:
                 raise folders.damaged(folder, f"{name} does not match its checksum")
-            return content
+            return folder / name
 
         def predictors(name: str, settings: NetworkConfig) -> list[GraphPredictor]:
             if name not in facts["tasks"]:
                 return []
-            graphs = Graph(read(f"{name}.onnx")), Graph(read(f"{name}-step.onnx"))
+            graphs = Graph(checked(f"{name}.onnx")), Graph(checked(f"{name}-step.onnx"))
             network = GraphNetwork(settings, *graphs)
             return [
                 GraphPredictor(network, folders.under(f"{name}.{at}.", arrays), **task)
@@ -64,9 +64,9 @@ class PackedTagger(BaseTagger[GraphVectors]):
             ]
 
         config = Config.model_validate(facts["config"])
-        arrays = safetensors.numpy.load(read(folders.WEIGHTS))
-        encoder = Graph(read("encoder.onnx")) if facts["window"] else None
-        words = read("tokenizer.json").decode(), facts["window"], config.words.case
+        arrays = safetensors.numpy.load_file(checked(folders.WEIGHTS))
+        encoder = Graph(checked("encoder.onnx")) if facts["window"] else None
+        words = checked("tokenizer.json").read_text("utf-8"), facts["window"], config.words.case
         vectors = GraphVectors(arrays["table"], encoder, *words)
         [predictor] = predictors("spans", config.network)
         extractor = Extractor(predictor, Decoding.restore(facts["types"], facts))
@@ -81,7 +81,7 @@ class PackedTagger(BaseTagger[GraphVectors]):
             if len(own) > len(roles):
                 finder = Extractor(own[-1], Decoding.of(ANY_ROLE))
                 matching = Matching(
-                    finder, GraphTypes(Graph(read("matcher.onnx")), ontology), vectors
+                    finder, GraphTypes(Graph(checked("matcher.onnx")), ontology), vectors
                 )
             links = (config.events, ontology, roles, matching)
             extractor = EventExtractor(predictor, extractor.decoding, *links)

@@ -36,6 +36,9 @@ _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tagger(BaseTagger[WordVectors]):
+    features: FeatureStore | None = None
+    """What it shares with other taggers on its network, if they read the same text."""
+
     def select(self, pool: Texts, *, count: int | None = None, words: int | None = None) -> Records:
         """The sentences that it is least sure of, by MNLP."""
         learner = Fixed(self.config, self.extractor.predictor)
@@ -93,7 +96,7 @@ class Tagger(BaseTagger[WordVectors]):
             files[folders.WEIGHTS] = weights.serialise(tensors | weights.tensors_of(self.history))
             for name, content in files.items():
                 (folder / name).write_bytes(content)
-            facts["files"] = {name: folders.checksum(content) for name, content in files.items()}
+            facts["files"] = {name: folders.checksum(folder / name) for name in files}
             facts["config"] = shareable_config(self.config).model_dump(
                 mode="json", exclude={"data"}
             )
@@ -128,7 +131,8 @@ class Tagger(BaseTagger[WordVectors]):
         return StudentDesign.small(pin_revision(words.model_copy(update=other)), network, {})
 
     def _features(self) -> FeatureStore:
-        return FeatureStore(self.extractor.predictor.network, self.vectors, cache=False)
+        network = self.extractor.predictor.network
+        return self.features or FeatureStore(network, self.vectors, cache=False)
 
     def _facts(self) -> dict[str, Any]:
         history = shareable_history(self.history)

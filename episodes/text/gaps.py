@@ -1,11 +1,11 @@
 """What lies between one unit of a text and the next."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from operator import eq
 
-from episodes.text.units import Extent, is_unspaced, join_words
+from episodes.text.units import Extent, Segments, is_unspaced, laid_out, segments, word_segments
 
 
 class Gap(IntEnum):
@@ -18,9 +18,9 @@ class Gap(IntEnum):
     """A line break that only came because the line was full."""
 
 
-_SPACING = {Gap.SPACE: " ", Gap.NONE: "", Gap.TAB: " ; ", Gap.LINE: " ; ", Gap.WRAP: " "}
-_TYPED = _SPACING | {Gap.TAB: "\t", Gap.LINE: "\n"}
-_UNUSUAL = re.compile(r"[^\S ]|   ")
+# By `Gap`.
+_SPACING, _TYPED = (" ", "", " ; ", " ; ", " "), (" ", "", "\t", "\n", " ")
+_WIDE_GAP = re.compile(rb"[%c%c]" % (Gap.TAB, Gap.LINE))
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _LIST_ITEM = re.compile(r"[-*\u2022\u2013]\s|\d{1,3}[.)]\s")
 _CLOSING = frozenset(".:;,!?\u3002\uff01\uff1f\uff1a")
@@ -31,7 +31,7 @@ def gaps_before(text: str, extents: Sequence[Extent]) -> bytes:
     """Return a `Gap` for each unit. The first counts as after a space."""
     starts, ends = zip(*extents, strict=True)
     gaps = bytearray([Gap.SPACE, *map(eq, starts[1:], ends[:-1], strict=True)])
-    if text.isascii() and not _UNUSUAL.search(text, starts[0], ends[-1]):
+    if (own := text[starts[0] : ends[-1]]).isprintable() and "   " not in own:
         return bytes(gaps)
     for at, (start, end) in enumerate(zip(ends, starts[1:], strict=False), 1):
         if start < end and text[start:end] != " ":
@@ -62,29 +62,21 @@ def is_wrapped(before: Sequence[str], after: Sequence[str]) -> bool:
     return is_prose and needed >= max(_SHORTEST_FULL_LINE, _FULL_SHARE * width)
 
 
-def spaced(words: Sequence[str], gaps: bytes) -> tuple[str, list[Extent]]:
-    """Return the text for an encoder, and where each word lies in it.
+def spaced(words: Sequence[str], gaps: bytes) -> Segments:
+    """Return the text for an encoder. With no `gaps`, the words are a corpus's tokens.
 
     Tokenizers drop white space, so a mark stands in for a tab or for the end of a line.
     """
-    return _laid_out(words, gaps, _SPACING, _CLOSING)
+    if not gaps:
+        return word_segments(words)
+    own = segments(words, map(_SPACING.__getitem__, gaps[1:]))
+    for wide in _WIDE_GAP.finditer(gaps, 1):
+        if words[wide.start() - 1] in _CLOSING:
+            own[2 * wide.start()] = " "
+    return own
 
 
 def as_typed(words: Sequence[str], gaps: bytes) -> tuple[str, list[Extent]]:
-    """As `spaced`, but with one space, tab or line break for each gap."""
-    return _laid_out(words, gaps, _TYPED, frozenset()) if gaps else join_words(words)
-
-
-def _laid_out(
-    words: Sequence[str], gaps: bytes, spacing: Mapping[Gap, str], closing: frozenset[str]
-) -> tuple[str, list[Extent]]:
-    parts: list[str] = []
-    extents: list[Extent] = []
-    at, previous = 0, ""
-    for word, gap in zip(words, gaps, strict=True):
-        space = spacing[gap] if previous else ""  # type: ignore[index]
-        space = " " if gap > Gap.NONE and previous in closing else space
-        parts += space, word
-        extents.append((at := at + len(space), at := at + len(word)))
-        previous = word
-    return "".join(parts), extents
+    """Return the text, with a space, tab or line break for each gap, and where each word lies."""
+    between = map(_TYPED.__getitem__, gaps[1:])
+    return laid_out(segments(words, between) if gaps else word_segments(words))

@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
 
 import regex
 
 Extent = tuple[int, int]
+Segments = list[str]
+"""A text as the space before its first word, that word, the next space and so on."""
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\u30fc"
 _WIDE_PUNCTUATION = r"\u3001-\u303f\u30fb\uff01-\uff65"
@@ -55,11 +59,12 @@ def find_units(text: str, start: int, end: int) -> Iterator[Extent]:
 
     A word stays one unit across an invisible character, or a hyphen at the end of a line.
     """
-    if text.isascii():
+    if text[start:end].isascii():
         return map(re.Match.span, _ASCII_UNIT.finditer(text, start, end))
     return map(regex.Match.span, _UNIT.finditer(text, start, end))
 
 
+@lru_cache(maxsize=2**16)
 def normalised(unit: str) -> str:
     """Return a word as it would be typed: whole, with no ligature and no invisible character."""
     if not unit[0].isalnum() or is_unspaced(unit):
@@ -90,17 +95,25 @@ def words_of_token(text: str, start: int, end: int) -> list[Extent]:
 
 def join_words(words: Sequence[str]) -> tuple[str, list[Extent]]:
     """The words as text, and where each lies in it. Chinese and Japanese take no spaces."""
-    parts: list[str] = []
-    extents: list[Extent] = []
-    at, previous = 0, ""
-    for word in words:
-        if extents and (word.isascii() or not _joined(previous, word)):
-            parts.append(" ")
-            at += 1
-        parts.append(word)
-        extents.append((at, at + len(word)))
-        at, previous = at + len(word), word
-    return "".join(parts), extents
+    return laid_out(word_segments(words))
+
+
+def word_segments(words: Sequence[str]) -> Segments:
+    if "".join(words).isascii():
+        return segments(words, [" "] * (len(words) - 1))
+    return segments(words, map(_space_between, words, words[1:], strict=False))
+
+
+def segments(words: Sequence[str], between: Iterable[str]) -> Segments:
+    own = [""] * (2 * len(words))
+    own[1::2], own[2::2] = words, between
+    return own
+
+
+def laid_out(own: Segments) -> tuple[str, list[Extent]]:
+    """Return the text, and where each word lies in it."""
+    edges = accumulate(map(len, own))
+    return "".join(own), list(zip(edges, edges, strict=True))
 
 
 def well_formed(text: str) -> str:
@@ -108,5 +121,6 @@ def well_formed(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _joined(left: str, right: str) -> bool:
-    return bool(_TAKES_NO_SPACE.match(left[-1:]) and _TAKES_NO_SPACE.match(right))
+def _space_between(left: str, right: str) -> str:
+    is_joined = _TAKES_NO_SPACE.match(right) and _TAKES_NO_SPACE.match(left[-1:])
+    return "" if is_joined else " "

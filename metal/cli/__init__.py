@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
@@ -15,13 +16,7 @@ from episodes.files import inert
 from metal.cli import annotation, comparison, data, deployment, models, selection
 from metal.runtime.progress import console
 
-app = typer.Typer(
-    help="Few-shot sequence labelling: meta-train, choose what to label, adapt, tag.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     models.demo,
     models.train,
     data.episodes,
@@ -40,11 +35,23 @@ for command in (
     data.stats,
     selection.simulate,
     models.cache,
-):
-    app.command()(command)
+)
 
 
-@app.callback(invoke_without_command=True)
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """It has only the command that is asked for, if any is, since each takes time to set up."""
+    app = typer.Typer(
+        help="Few-shot sequence labelling: meta-train, choose what to label, adapt, tag.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_root)
+    for command in [one for one in _COMMANDS if one.__name__ in arguments[:1]] or _COMMANDS:
+        app.command()(command)
+    return app
+
+
 def _root(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -73,7 +80,7 @@ class _Messages(logging.Handler):
 
 
 def _say(message: str, style: str | None) -> None:
-    console.print(
+    console().print(
         inert(" ".join(message.splitlines())),
         style=style,
         markup=False,
@@ -88,8 +95,9 @@ def run(arguments: list[str] | None = None) -> int:
     for package in ("metal", "episodes"):
         logger = logging.getLogger(package)
         logger.handlers, logger.level = [_Messages()], logging.INFO
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(arguments, prog_name="metal", standalone_mode=False) or 0
+        return _app(arguments)(arguments, prog_name="metal", standalone_mode=False) or 0
     except InputError as error:
         cause = str(error)
     except typer.TyperException as error:

@@ -7,14 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from episodes.errors import listing
 from episodes.files import inert
-from episodes.formats import terminal
 from episodes.sampling.summary import MOST_WAYS
 from episodes.text.records import Record
 from episodes.writing import write
@@ -39,12 +33,21 @@ def put_records(
 ) -> None:
     """Highlighted for a person at a terminal; otherwise in a format that programs read."""
     if out is None and to is None and sys.stdout.isatty():
+        from rich.console import Console
+
+        from episodes.formats import terminal
+
         terminal.show(records, Console())
     else:
         write(records, out or "-", to, scheme)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for at, title in enumerate(header):
         table.add_column(title, justify="right" if at else "left", overflow="fold")

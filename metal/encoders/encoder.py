@@ -21,6 +21,7 @@ from metal.inference.word_pieces import PieceWindows
 
 _WINDOW = 256
 _COMMON_PIECES = 31_000  # a vocabulary is in order of frequency
+_SHORTEST_PART = 4
 _PIECES_PER_BATCH = {"cpu": 1024}
 _PIECES_ON_A_GPU = 32_768
 # Shows which dimensions run large. Changing it changes the features.
@@ -114,6 +115,13 @@ class Encoder:
                 self._to_integers(model)
                 model.set_attn_implementation("sdpa")
         return model
+
+    def in_common_words(self, word: str) -> str:
+        """Return a rare word as two common ones, if it can be cut so, and any other as it is."""
+        own, cuts = word.lower(), range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1)
+        pairs = ((own[:at], own[at:]) for at in cuts)
+        fitting = (" ".join(pair) for pair in pairs if all(map(self.is_common_word, pair)))
+        return word if self.is_common_word(own) else next(fitting, word)
 
     def is_common_word(self, word: str) -> bool:
         with _ONE_THREAD:

@@ -51,16 +51,18 @@ def has_integers(device: torch.device) -> bool:
     return device.type == "cpu" and find_spec("onnxruntime") is not None
 
 
+def damping_of(layer: nn.Linear, peaks: Tensor) -> Tensor:
+    """[inputs] `peaks` are the largest inputs in a sample, by dimension.
+
+    A few are far above the rest, so half of that moves into the weights (Xiao et al. 2023).
+    """
+    return (layer.weight.detach().abs().amax(0).clamp(min=1e-5) / peaks.clamp(min=1e-5)).sqrt()
+
+
 class IntegerLinear(nn.Module):
     def __init__(self, layer: nn.Linear, peaks: Tensor) -> None:
-        """`peaks` are the largest inputs in a sample, by dimension.
-
-        A few are far above the rest, so half of that moves into the weights (Xiao et al. 2023).
-        """
         super().__init__()
-        weight = layer.weight.detach()
-        damping = (weight.abs().amax(0).clamp(min=1e-5) / peaks.clamp(min=1e-5)).sqrt()
-        weight = weight / damping
+        weight = layer.weight.detach() / (damping := damping_of(layer, peaks))
         scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
         whole = weight.div_(scales[:, None]).round_().to(torch.int8).T.contiguous()
         for name, one in zip(_PARTS, (damping, whole, scales, layer.bias.detach()), strict=True):

@@ -23,7 +23,7 @@ from metal.runtime.batching import WORDS_PER_BATCH, by_words
 from metal.runtime.progress import progress_bar
 
 _LARGE_BATCH, _PHRASES_KEPT = 8, 10_000
-_PART, _LONG_WORD = 4, re.compile("[A-Za-z][a-z]{7,29}|[A-Z]{8,30}")
+_LONG_WORD = re.compile("[A-Za-z][a-z]{7,29}|[A-Z]{8,30}")
 
 
 class WordVectors:
@@ -59,12 +59,18 @@ class WordVectors:
         )
         self._held: dict[Text, Tensor] = {}
         self._phrases: dict[Sentence, Tensor] = {}
+        self._spacings: dict[str, str] = {}
 
     @property
     def batch_words(self) -> int:
         """How many words to tag at once. Narrow vectors and GPUs leave room for more."""
         is_large = self.config.kind == "distilled" or self.device.type != "cpu"
         return WORDS_PER_BATCH * (_LARGE_BATCH if is_large else 1)
+
+    @property
+    def batches_at_once(self) -> int:
+        """On a CPU, torch already keeps every core at work."""
+        return 0 if self.device.type == "cpu" else 2
 
     def tensors(self) -> Mapping[str, Tensor]:
         """What a saved folder must keep, since no name would bring it back."""
@@ -74,16 +80,8 @@ class WordVectors:
 
     def spaced_name(self, name: str) -> str:
         """Return "first name" for "firstname", which top layers would read as one unknown unit."""
-        if not (self.config.top_layers and isinstance(encoder := self.source, Encoder)):
-            return name
-
-        def spaced(found: re.Match[str]) -> str:
-            word = found[0].lower()
-            pairs = ((word[:at], word[at:]) for at in range(len(word) - _PART, _PART - 1, -1))
-            fitting = (" ".join(pair) for pair in pairs if all(map(encoder.is_common_word, pair)))
-            return found[0] if encoder.is_common_word(word) else next(fitting, found[0])
-
-        return _LONG_WORD.sub(spaced, name)
+        has_top = self.config.top_layers and isinstance(self.source, Encoder)
+        return _LONG_WORD.sub(lambda found: self._spaced(found[0]), name) if has_top else name
 
     def lookup(self, sentences: Sequence[Sentence], *, cache: bool = True) -> list[Tensor]:
         """[words, width] for each sentence. Text that is read only once should skip the cache."""
@@ -130,6 +128,16 @@ class WordVectors:
         finally:
             for key in fresh:
                 self._held.pop(key, None)
+
+    def _spaced(self, word: str) -> str:
+        """It is cached too, or work on cached features would load the tokenizer for this alone."""
+        if word not in self._spacings:
+            assert isinstance(self.source, Encoder)
+            cache, key = FeatureCache(), feature_key(self.source.identity, ((word,), b"spacing"))
+            if not (spaced := cache.get([key]).get(key)):
+                cache.put({key: (spaced := self.source.in_common_words(word).encode())})
+            self._spacings[word] = spaced.decode()
+        return self._spacings[word]
 
     def _as_encoded(self, sentence: Sentence) -> Text:
         return as_encoded(sentence, self.config.case)

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -32,8 +33,8 @@ _PIECES_PER_BATCH, _WORDS_PER_BATCH, _WORDS_TO_SORT, _STATIC_WORDS = 512, 512, 8
 
 
 class Graph:
-    def __init__(self, content: bytes) -> None:
-        self._session = session(content)
+    def __init__(self, path: Path) -> None:
+        self._session = session(path)
         self._inputs = [one.name for one in self._session.get_inputs()]
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
@@ -45,6 +46,8 @@ class Graph:
 
 class GraphVectors:
     """Word vectors from a table with a row for each piece, and any encoder that reads those."""
+
+    batches_at_once = 2
 
     def __init__(
         self, table: np.ndarray, encoder: Graph | None, tokenizer: str, window: int, case: str

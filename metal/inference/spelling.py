@@ -46,7 +46,7 @@ def spelled(sentence: Sentence, case: str) -> Sentence:
     if sentence.gaps and not (text.isascii() and "\n" not in text):
         words = tuple(map(normalised, words))
     words = _lower(words) if case == "ignored" else words
-    return sentence if words is sentence.words else replace(sentence, words=words)
+    return sentence if words == sentence.words else replace(sentence, words=words)
 
 
 def as_encoded(sentence: Sentence, case: str) -> Text:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import accumulate, chain, starmap, zip_longest
 from typing import Self
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from episodes.text.gaps import spaced
-from episodes.text.units import Extent, join_words, well_formed
+from episodes.text.units import well_formed
 from metal.inference.arrays import counting
 
 _WORDS_REMEMBERED, _LONGEST_WORD = 2**18, 100
@@ -35,16 +35,16 @@ class PieceWindows:
         gaps: Sequence[bytes] = (),
     ) -> Self:
         """It sets the tokenizer up, so no other thread may use that meanwhile."""
-        given = zip_longest(sentences, gaps)
-        laid_out = (spaced(words, own) if own else join_words(words) for words, own in given)
-        texts, extents = zip(*laid_out, strict=True)
+        segments = list(starmap(spaced, zip_longest(sentences, gaps, fillvalue=b"")))
+        texts = list(map("".join, segments))
         tokenizer.no_padding()
         tokenizer.enable_truncation(window, stride=window // 4)
         tokenizer.encode_special_tokens = True
-        shifts = np.cumsum([0, *(len(text) + 1 for text in texts[:-1])]).tolist()
+        shifts = accumulate(map(len, texts[:-1]), initial=0)
         encoded = zip(tokenizer.encode_batch(list(map(well_formed, texts))), shifts, strict=True)
         windows = [(one, shift) for first, shift in encoded for one in (first, *first.overflowing)]
-        return cls(sorted(windows, key=lambda one: -len(one[0])), _shifted(extents, shifts))
+        edges = np.fromiter(map(len, chain.from_iterable(segments)), np.int64).cumsum()
+        return cls(sorted(windows, key=lambda one: -len(one[0])), edges.reshape(-1, 2))
 
     @property
     def pieces(self) -> int:
@@ -59,7 +59,9 @@ class PieceWindows:
         while at < len(self.windows):
             size = max(pieces // max(len(self.windows[at][0]), 1), 1)
             windows, shifts = zip(*self.windows[at : at + size], strict=True)
-            places = _shifted([one.offsets for one in windows], shifts)
+            offsets = chain.from_iterable(chain.from_iterable(one.offsets for one in windows))
+            places = np.fromiter(offsets, np.int64).reshape(-1, 2)
+            places += np.repeat(shifts, list(map(len, windows)))[:, None]
             first = np.searchsorted(self.words[:, 1], places[:, 0], side="right")
             sizes = (np.searchsorted(self.words[:, 0], places[:, 1]) - first).clip(min=0)
             sizes[places[:, 0] == places[:, 1]] = 0
@@ -84,10 +86,3 @@ class WordCutter:
 
     def _cut(self, word: str) -> tuple[int, ...]:
         return tuple(self._tokenizer.encode(well_formed(word), add_special_tokens=False).ids or [0])
-
-
-def _shifted(groups: Sequence[Sequence[Extent]], shifts: Sequence[int]) -> np.ndarray:
-    """[extents of all groups, 2], each group moved by its shift."""
-    flat = np.fromiter(chain.from_iterable(chain.from_iterable(groups)), np.int64)
-    sizes = [len(group) for group in groups]
-    return np.asarray(flat.reshape(-1, 2) + np.repeat(shifts, sizes)[:, None])

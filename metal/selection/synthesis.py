@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from episodes.text.gaps import Gap, spaced
+from episodes.text.gaps import Gap, as_typed
 from episodes.text.records import Record, to_characters
 from episodes.text.sentences import Sentence, Span
 from metal.selection.rounds import Round
@@ -31,7 +31,7 @@ class Swap:
         own = self.sentence
         if not own.gaps:
             return Record.from_words(own.words, own.spans)
-        text, extents = spaced(own.words, bytes(Gap(gap == Gap.NONE) for gap in own.gaps))
+        text, extents = as_typed(own.words, bytes(Gap(gap == Gap.NONE) for gap in own.gaps))
         return Record(text).with_spans(to_characters(own.spans, extents))
 
 

@@ -1,5 +1,6 @@
 """The folders of models and taggers: where they are, what they hold, and swapping one in."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128
 
 from episodes.errors import InputError, listing
 from episodes.files import StrPath, drafting
@@ -33,9 +34,10 @@ def prefixed[Value](prefix: str, named: Mapping[str, Value]) -> dict[str, Value]
     return {prefix + name: one for name, one in named.items()}
 
 
-def checksum(content: bytes) -> str:
+def checksum(path: Path) -> str:
     """That of a packed tagger's files, which SHA-256 would be slow to open."""
-    return xxh3_128_hexdigest(content)
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def check_destination(path: StrPath, kind: str) -> None:

@@ -61,8 +61,14 @@ def test_units_as_the_model_reads_them(text, units):
 )
 def test_gaps_tell_lists_and_tables_from_wrapped_prose(text, encoded, breaks):
     one = read_as(text)
-    assert spaced(one.words, one.gaps)[0] == encoded
+    assert "".join(spaced(one.words, one.gaps)) == encoded
     assert [gap for gap in one.gaps if gap > Gap.NONE] == breaks
+
+
+@given(st.text("ab1.  \t\n\0\x7f", min_size=1, max_size=30))
+def test_gaps_do_not_depend_on_the_script_of_the_rest(text):
+    plain, accented = (read_as(f"{first} {text}") for first in ("e", "é"))
+    assert (plain.words[1:], plain.gaps) == (accented.words[1:], accented.gaps)
 
 
 @given(texts)

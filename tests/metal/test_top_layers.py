@@ -146,3 +146,12 @@ def test_later_rounds_find_the_top_layers_outputs_in_the_cache(folder, demo, mon
     first = model.select(demo.pool[:30], demo.types, demo.test[:3])
     monkeypatch.delattr("metal.network.top_layers.TopLayers.forward")
     assert model.select(demo.pool[:30], demo.types, demo.test[:3]) == first
+
+
+def test_a_warm_round_and_its_advice_load_no_encoder(folder, demo, cli, monkeypatch):
+    metal.write(demo.test[:12], "labels.jsonl")
+    line = ["select", demo.folder / "pool.jsonl", "--model", folder, "--labelled=labels.jsonl"]
+    line.append(f"--types={','.join(demo.types)},politicalparty")
+    cold = cli(*line)
+    monkeypatch.delattr("metal.encoders.encoder.load")
+    assert cli(*line) == cold and "The next 20 sentences" in cold.err
