@@ -13,21 +13,28 @@ endif
 BIN := .venv/bin
 # Few of the installed modules are ever imported, so each is compiled on its first use, once.
 unexport PYTHONDONTWRITEBYTECODE
-INSTALL := $(BIN)/pip install --quiet --no-compile --constraint requirements.lock
+# uv is several times as quick as pip, and two environments share its copy of torch's libraries.
+UV := $(CURDIR)/$(BIN)/uv pip install --quiet
+INSTALL := $(UV) --python $(BIN)/python --constraint requirements.lock
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 APT = { $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -qq --no-install-recommends $(1); }
 
-.PHONY: demo test lint lock newest
+# Many tests ask for bit-for-bit results, which only a CPU gives. With the MALLOC settings, glibc
+# reuses large tensors' memory instead of mapping it afresh.
+PYTEST := MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=2000000000 \
+	CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+.PHONY: demo test test-slow lint lock newest
 
 demo: .venv/.runtime
 	$(BIN)/metal demo --out runs/demo
 
-# Many tests ask for bit-for-bit results, which only a CPU gives. With the MALLOC settings, glibc
-# reuses large tensors' memory instead of mapping it afresh.
 test: .venv/.dev .venv/.learn2learn .venv/.browsers .venv/.light
-	MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=2000000000 \
-	CUDA_VISIBLE_DEVICES= OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m 'not slow'
 	$(BIN)/pytest tests/metal/test_cuda.py
+
+test-slow: .venv/.dev .venv/.learn2learn
+	$(PYTEST) -m slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -36,9 +43,9 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 # A user's install on the newest Python, with no lock, and one short run of it outside the checkout.
-newest:
-	cd / && python3.15 -m venv --clear "$(CURDIR)/runs/newest"
-	runs/newest/bin/pip install --quiet --no-compile .
+newest: .venv/.uv
+	cd / && python3.15 -m venv --clear --without-pip "$(CURDIR)/runs/newest"
+	$(UV) --python runs/newest/bin/python .
 	cd runs/newest && bin/metal adapt ../../metal/demo/pool.jsonl --model en-small --out tagger --no-estimate
 	cd runs/newest && bin/metal evaluate tagger --data ../../metal/demo/test.jsonl --json | \
 		bin/python -c 'import json, sys; f1 = json.load(sys.stdin)["f1"]; print("F1", f1); assert f1 > 80'
@@ -56,7 +63,11 @@ lock:
 	$(PYTHON) -m venv --clear .venv
 	touch $@
 
-.venv/.runtime: .venv/.python-$(VERSION) pyproject.toml requirements.lock
+.venv/.uv: .venv/.python-$(VERSION)
+	$(BIN)/pip install --quiet uv
+	touch $@
+
+.venv/.runtime: .venv/.uv pyproject.toml requirements.lock
 	$(INSTALL) --editable .
 	touch $@
 

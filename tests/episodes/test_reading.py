@@ -309,6 +309,7 @@ def test_unread_labels_cannot_fail(parse):
     assert record.to_json() == {"text": "ab"}
 
 
+@pytest.mark.slow
 def test_every_public_corpus_reads_with_no_options(data_folder):
     with (data_folder / "counts.tsv").open() as file:
         for row in csv.DictReader(file, delimiter="\t"):

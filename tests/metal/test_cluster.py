@@ -79,6 +79,7 @@ def test_a_killed_worker_loses_and_repeats_no_record(tagger_folder, demo, tmp_pa
 
 
 @needs_ray
+@pytest.mark.slow
 def test_choosing_on_ray_matches_one_process(train, demo, tmp_path):
     texts = [f"In room {at}, {demo.pool[at % 40].text}" for at in range(360)]
     for name, part in {"a": texts[:180], "b": texts[170:], "empty": []}.items():

@@ -33,7 +33,8 @@ KINDS = {
 
 def pytest_generate_tests(metafunc):
     own = metafunc.config.getoption("learner")
-    metafunc.parametrize("kind", [own] if own else [*KINDS, "matching:Matching"], scope="module")
+    kinds = [pytest.param(one, marks=[pytest.mark.slow] * one.startswith("meta-")) for one in KINDS]
+    metafunc.parametrize("kind", [own] if own else [*kinds, "matching:Matching"], scope="module")
 
 
 @pytest.fixture(scope="module")

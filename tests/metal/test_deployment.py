@@ -82,6 +82,7 @@ def test_threads_change_no_result(packed, demo, monkeypatch):
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_a_pruned_tagger_is_smaller_and_finds_much_the_same(source, packed, demo, tmp_path):
     pool = [f"{one.text} {other.text}" for one in demo.pool for other in demo.pool[:8]]
     with pytest.raises(InputError, match="needs a pool of 8,000 words"):

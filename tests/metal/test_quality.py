@@ -1,5 +1,6 @@
 """Each bundled model's F1 on a small public sample. Each floor is about 3 under it."""
 
+from functools import partial
 from itertools import product
 from random import Random
 
@@ -7,6 +8,8 @@ import pytest
 
 import metal
 from episodes import Record, Span
+
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 def sample(path, count):
@@ -17,9 +20,9 @@ def sample(path, count):
     ("name", "pool", "dev", "floor"),
     [
         ("en", "field/lab-protocols/pool.jsonl", "field/lab-protocols/dev.jsonl", 55),
-        ("en-small", "crossner/politics/train.txt", "crossner/politics/dev.txt", 60),
+        slow("en-small", "crossner/politics/train.txt", "crossner/politics/dev.txt", 60),
         ("en-small", "field/recipes/pool.jsonl", "field/recipes/dev.jsonl", 75),
-        ("multi", "weibo/train.conll", "weibo/dev.conll", 67),  # it trained on this corpus
+        slow("multi", "weibo/train.conll", "weibo/dev.conll", 67),  # it trained on this corpus
         ("multi", "field/recipes/pool.jsonl", "field/recipes/dev.jsonl", 72),
     ],
 )
@@ -35,6 +38,7 @@ def test_from_descriptions_alone(data_folder, name, floor):
     assert tagger.evaluate(sample(folder / "dev.jsonl", 40)).f1 > floor
 
 
+@pytest.mark.slow
 def test_events_from_their_definitions(data_folder):
     ontology = metal.read_ontology(data_folder / "geneva/dev.ontology.json")
     tagger = metal.load("events").adapt((), ontology)
@@ -46,8 +50,9 @@ def test_events_from_their_definitions(data_folder):
 @pytest.mark.parametrize(
     "task",
     [
-        *("lines-merge", "pdf-hyphen-wrap", "pdf-ligatures", "same-name", "split-dotnet"),
-        *("split-species", "split-two-sentence-span", "word-glued-units", "word-thai"),
+        *("lines-merge", "pdf-hyphen-wrap", "word-thai"),
+        *map(slow, ("pdf-ligatures", "same-name", "split-dotnet", "split-species")),
+        *map(slow, ("split-two-sentence-span", "word-glued-units")),
     ],
 )
 def test_texts_as_people_bring_them(beside_data, task):

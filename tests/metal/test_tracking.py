@@ -83,6 +83,7 @@ def test_training_logs_offline_without_a_login_and_keeps_text_and_weights(comman
     assert not any(path.suffix == ".safetensors" for path in files)
 
 
+@pytest.mark.slow
 def test_other_commands_log_only_on_request(command, cli, train, demo, tmp_path):
     adapt = ["adapt", demo.folder / "pool.jsonl", "--model", train(), "--out=t"]
     evaluate = ["evaluate", "t", "--data", demo.folder / "test.jsonl"]

@@ -106,6 +106,7 @@ def test_earlier_answers_are_no_negatives_for_a_new_type(start, model, demo, tmp
     assert aware > unaware + 15
 
 
+@pytest.mark.slow
 def test_adding_a_type_leaves_the_others_as_good_as_they_were(data_folder, tmp_path):
     pool, dev = (
         metal.read(data_folder / f"field/lab-protocols/{n}.jsonl") for n in ("pool", "dev")

@@ -30,9 +30,10 @@ def summary(records):
 
 FROM_ENTITIES = ["train.start=en-small", "train.steps=2", "events.argument_steps=12"]
 FROM_ENTITIES += ["events.network={character_width: 96, layers: 2}"]
+MAML = ["learner.name=maml", "learner.steps=1"]
 
 
-@pytest.mark.parametrize("settings", [FROM_ENTITIES, ["learner.name=maml", "learner.steps=1"]])
+@pytest.mark.parametrize("settings", [FROM_ENTITIES, pytest.param(MAML, marks=pytest.mark.slow)])
 def test_a_model_trains_adapts_saves_and_scores(settings, event_recipe, new_events, tmp_path):
     metal.train(event_recipe, [*settings, "events.least_arguments=4"], out=tmp_path / "model")
     tagger = metal.load(tmp_path / "model").adapt(new_events[:8])
@@ -203,7 +204,7 @@ def test_selection_counts_the_doubt_in_arguments(small, new_events):
     assert sum(one > 0 for one in added) == 4
 
 
-@pytest.mark.parametrize("size", ["tiny", "small"])
+@pytest.mark.parametrize("size", ["tiny", pytest.param("small", marks=pytest.mark.slow)])
 def test_a_distilled_tagger_finds_arguments(small, new_events, tmp_path, size, monkeypatch):
     monkeypatch.setattr(students, "_SMALL_STEPS", 25)
     student = small.adapt(new_events[:8]).distill(new_events[8:18], new_events[:8], size=size)
@@ -216,6 +217,7 @@ def test_a_distilled_tagger_finds_arguments(small, new_events, tmp_path, size, m
 
 
 @pytest.mark.skipif(not find_spec("onnxruntime"), reason="it has no build for 3.15")
+@pytest.mark.slow
 def test_a_packed_tagger_of_events_has_each_types_own_weights(small, new_events, tmp_path):
     roles = ["doer", "thing"]
     types = {"Paint": {"roles": roles}, "Clean": {"roles": [*roles, "year"]}, "Rain": {}}
