@@ -70,7 +70,8 @@ class Benchmark:
         bert = IntegerClassifier(RUNS / "bert-int8.onnx") if on_cpu else Classifier(self.device)
         bert.tag(lines[:64], 16)
         costs = (
-            call(partial(bert.tag, lines, size)) for size in ((8, 16) if on_cpu else (128, 256, 512, 1024))
+            call(partial(bert.tag, lines, size))
+            for size in ((8, 16) if on_cpu else (128, 256, 512, 1024))
         )
         baseline = min(costs, key=lambda cost: cost.seconds)
         show(f"BERT-base classifier, {words:,} words", baseline, 1)

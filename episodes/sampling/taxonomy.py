@@ -71,7 +71,9 @@ class Taxonomy(dict[str, Kind]):
             text = " ".join(words[:_DESCRIPTION_WORDS]).rstrip(".")
             drawn = random.sample(examples[label], min(len(examples[label]), random.randint(1, 2)))
             parts = (sentence.part(span.start, span.end) for sentence, span in drawn)
-            shown = " or ".join("".join(spaced(s.words, s.gaps or bytes(s.length()))) for s in parts)
+            shown = " or ".join(
+                "".join(spaced(s.words, s.gaps or bytes(s.length()))) for s in parts
+            )
             title = f"{text[:1].upper()}{text[1:]}"
             styles = [text, f"{title}.", f"{title}, such as {shown}." if shown else text]
             found[label] = [names[0], random.choice(names)]

@@ -14,7 +14,7 @@ from torch.nn import functional
 FeedForward = tuple[nn.Linear, nn.Linear]
 """The map to a layer's neurons, and the one back."""
 
-_KEPT_SHARE, _ROUNDS, _RIDGE = 0.5, 4, 0.03
+_KEPT_SHARE, _ROUNDS, _RIDGE = 0.625, 6, 0.03
 
 
 @torch.no_grad()

@@ -89,7 +89,7 @@ def test_a_pruned_tagger_is_smaller_and_finds_much_the_same(source, packed, demo
         source.pack(tmp_path, demo.pool)
     source.pack(tmp_path, pool)
     for name in ("encoder.onnx", "spans.onnx"):
-        assert (tmp_path / name).stat().st_size < 0.8 * (packed / name).stat().st_size
+        assert (tmp_path / name).stat().st_size < 0.85 * (packed / name).stat().st_size
     assert metal.load(tmp_path).evaluate(source.tag(demo.test)).f1 > 90
 
 
