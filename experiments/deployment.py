@@ -5,11 +5,11 @@ import asyncio
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -22,7 +22,7 @@ from measuring import call, command, prose, write_prose
 
 import metal
 
-PEER_WORDS = 6000
+PEER_WORDS, TURNS = 3000, 3
 WORDS = {"teacher": 40_000, "pruned": 40_000, "small": 150_000, "tiny": 1_000_000}
 CLIENTS, SECONDS = (1, 16), 6
 
@@ -59,26 +59,43 @@ def scoring(folder: Path) -> None:
 
 
 def tagging(folder: Path) -> None:
+    """A shared machine's pace drifts, so the peer is timed just before and after each run."""
     taggers, out = {size: packed(size) for size in WORDS}, folder / "out.jsonl"
+    peers, line = _peers(folder), write_prose(folder / "line.txt", 1)
+
+    def paces() -> list[float]:
+        return [PEER_WORDS / call(one).seconds for one in peers]
+
+    runs: dict[str, list[Sequence[float]]] = {size: [] for size in WORDS}
+    after = paces()
+    for size in [*WORDS] * TURNS:
+        text = write_prose(folder / "text.txt", WORDS[size])
+        start, cost = (command("tag", taggers[size], one, "--out", out) for one in (line, text))
+        before, after, pace = after, paces(), WORDS[size] / cost.seconds
+        ratios = (pace / fmean(pair) for pair in zip(before, after, strict=True))
+        runs[size].append((pace, *ratios, cost.megabytes, start.seconds))
+    titles = ("times the peer", "times the peer with a thread to a batch")
+    header("", "words", "words a second", *titles, "peak MB", "seconds for one line")
+    for size, own in runs.items():
+        row(size, f"{WORDS[size]:,}", *map(_with_range, zip(*own, strict=True)))
+
+
+def _peers(folder: Path) -> list[Callable[[], object]]:
+    """Return the peer as it is usually run, and with a thread to a batch, at their best sizes."""
     lines = write_prose(folder / "peer.txt", PEER_WORDS).read_text("utf-8").splitlines()
-    peer, paces = IntegerClassifier(RUNS / "bert-int8.onnx"), []
-    ratios = ("times the peer", "times the peer with a thread to a batch")
-    header("", "words", "words a second", *ratios, "peak MB", "seconds for one line")
-    for apart, title in enumerate(("the peer", "the peer with a thread to a batch")):
-        peer.tag(lines[:16], 8, bool(apart))
-        seconds = {
-            n: call(partial(peer.tag, lines, n, bool(apart))).seconds for n in (4, 8, 16, 32)
-        }
-        best = min(seconds, key=seconds.__getitem__)
-        paces.append(PEER_WORDS / seconds[best])
-        row(f"{title}, in batches of {best}", f"{PEER_WORDS:,}", f"{paces[-1]:,.0f}", *[""] * 4)
-    line = write_prose(folder / "line.txt", 1)
-    for size, own in taggers.items():
-        start = median(command("tag", own, line, "--out", out).seconds for _ in range(3))
-        cost = command("tag", own, write_prose(folder / "text.txt", WORDS[size]), "--out", out)
-        speed = WORDS[size] / cost.seconds
-        cells = (*(f"{speed / one:.2f}" for one in paces), f"{cost.megabytes:,.0f}", f"{start:.2f}")
-        row(size, f"{WORDS[size]:,}", f"{speed:,.0f}", *cells)
+    peer, best = IntegerClassifier(RUNS / "bert-int8.onnx"), list[Callable[[], object]]()
+    for apart in (False, True):
+        peer.tag(lines[:16], 8, apart)
+        runs = (partial(peer.tag, lines, size, apart) for size in (4, 8, 16, 32))
+        best.append(min(runs, key=lambda one: call(one).seconds))
+    return best
+
+
+def _with_range(values: Sequence[float]) -> str:
+    digits = 0 if min(values) > 100 else 2
+    return "{:,.{d}f} ({:,.{d}f} to {:,.{d}f})".format(
+        median(values), min(values), max(values), d=digits
+    )
 
 
 def serving(_: Path) -> None:

@@ -42,10 +42,6 @@ class _Vectors(Protocol):
     @property
     def batch_words(self) -> int: ...
 
-    @property
-    def batches_at_once(self) -> int:
-        """How many to predict in threads of their own, beside the one that reads and writes."""
-
     def holding(
         self, sentences: Iterable[Sentence], *, cache: bool
     ) -> AbstractContextManager[None]: ...
@@ -116,9 +112,8 @@ class BaseTagger[Vectors: _Vectors](ABC):
         records = self._records(texts, has_labels)
         if has_labels:
             records = (self._to_start_from(one, given) for one in records)
-        size, at_once = self.vectors.batch_words, self.vectors.batches_at_once
-        found = found_in(records, self.config.text.cutting, predict, size, has_labels, at_once)
-        return starmap(self._labelled, found)
+        cutting, size = self.config.text.cutting, self.vectors.batch_words
+        return starmap(self._labelled, found_in(records, cutting, predict, size, has_labels))
 
     def evaluate(self, labelled: Texts, *, errors: bool = False) -> Evaluation:
         """Exact-match scores on the tagger's own types.

@@ -23,7 +23,6 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
-        defer_build=True,  # most sections are only ever checked as parts of the whole
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         serialize_by_alias=True,

@@ -67,11 +67,6 @@ class WordVectors:
         is_large = self.config.kind == "distilled" or self.device.type != "cpu"
         return WORDS_PER_BATCH * (_LARGE_BATCH if is_large else 1)
 
-    @property
-    def batches_at_once(self) -> int:
-        """On a CPU, torch already keeps every core at work."""
-        return 0 if self.device.type == "cpu" else 2
-
     def tensors(self) -> Mapping[str, Tensor]:
         """What a saved folder must keep, since no name would bring it back."""
         if not isinstance(self.source, Encoder):

@@ -47,8 +47,6 @@ class Graph:
 class GraphVectors:
     """Word vectors from a table with a row for each piece, and any encoder that reads those."""
 
-    batches_at_once = 2
-
     def __init__(
         self, table: np.ndarray, encoder: Graph | None, tokenizer: str, window: int, case: str
     ) -> None:

@@ -1,10 +1,8 @@
 """Batches shared among the cores, a thread to each. ONNX Runtime releases Python's lock."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
+from concurrent.futures import ThreadPoolExecutor
 from threading import current_thread
 
 _NAME = "metal-batch"
@@ -28,26 +26,6 @@ def in_threads[Item, Result](
         return
     with ThreadPoolExecutor(count, _NAME) as pool:
         yield from pool.map(work, items)
-
-
-def overlapped[Item, Result](
-    work: Callable[[Item], Result], items: Iterable[Item], at_once: int
-) -> Iterator[Result]:
-    """As `map`, but so many items are worked on while the next is made and the last is used."""
-    if not at_once:
-        yield from map(work, items)
-        return
-    pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(at_once) as pool:
-        try:
-            for item in items:
-                pending.append(pool.submit(copy_context().run, work, item))
-                if len(pending) > at_once:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def share(total: int, most: int) -> int:
