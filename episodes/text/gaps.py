@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import compress, count, repeat
 from operator import eq
 
 from episodes.text.units import Extent, Segments, is_unspaced, laid_out, segments, word_segments
@@ -33,9 +34,9 @@ def gaps_before(text: str, extents: Sequence[Extent]) -> bytes:
     gaps = bytearray([Gap.SPACE, *map(eq, starts[1:], ends[:-1], strict=True)])
     if (own := text[starts[0] : ends[-1]]).isprintable() and "   " not in own:
         return bytes(gaps)
-    for at, (start, end) in enumerate(zip(ends, starts[1:], strict=False), 1):
-        if start < end and text[start:end] != " ":
-            gaps[at] = gap_in(text, start, end)
+    between = map(text.__getitem__, map(slice, ends, starts[1:], strict=False))
+    for at in compress(count(1), map(str.removeprefix, between, repeat(" "), strict=False)):
+        gaps[at] = gap_in(text, ends[at - 1], starts[at])
     return bytes(gaps)
 
 

@@ -9,7 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, starmap
 from math import ceil
 from typing import Literal, Self
 
@@ -97,7 +97,7 @@ def windows(
     if cutting.window:
         found = _joined(found, cutting.window, cutting.margin if overlap else 0)
     for extents, core in found:
-        words, own = tuple([text[start:end] for start, end in extents]), spans
+        words, own = tuple(map(text.__getitem__, starmap(slice, extents))), spans
         if spans:
             first, last = (
                 bisect_left(spans, at, key=lambda one: one.start)

@@ -1,3 +1,4 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
@@ -6,6 +7,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import metal
 from episodes import InputError, Record, Span, limits
 from episodes.text.windows import Cutting, windows
 
@@ -42,6 +44,31 @@ def test_every_record_comes_back_in_order_with_its_fields(tagger):
 
 def test_an_endless_stream_is_tagged_as_it_comes(tagger):
     assert len(list(islice(tagger.stream(f"{SENTENCE} {n}" for n in count()), 3))) == 3
+
+
+@pytest.mark.parametrize("start", ["A", "Café\t“b”\nC"])
+def test_the_python_steps_of_cutting_and_encoding_do_not_grow_with_the_words(start):
+    vectors, cutting = metal.load("en-small").vectors, Cutting("runs", 1000)
+
+    def steps(words):
+        events, record = [], Record(start + " and then," * (words // 3))
+
+        def note(frame, event, _):
+            if frame.f_globals["__name__"].startswith(("episodes.", "metal.")):
+                events.append(event)
+                return note
+            return None
+
+        sys.settrace(note)
+        try:
+            [window] = windows(record, cutting, labels=False)
+            vectors.batch([window.sentence], cache=False)
+        finally:
+            sys.settrace(None)
+        return len(events)
+
+    steps(3)
+    assert steps(120) == steps(12) > 0
 
 
 def test_raw_text_and_words_are_tagged_alike(model):
