@@ -13,7 +13,7 @@ endif
 BIN := .venv/bin
 # Few of the installed modules are ever imported, so each is compiled on its first use, once.
 unexport PYTHONDONTWRITEBYTECODE
-# uv is several times as quick as pip, and two environments share its copy of torch's libraries.
+# Not pip, which takes minutes over torch's libraries.
 UV := $(CURDIR)/$(BIN)/uv pip install --quiet
 INSTALL := $(UV) --python $(BIN)/python --constraint requirements.lock
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -33,7 +33,7 @@ test: .venv/.dev .venv/.learn2learn .venv/.browsers .venv/.light
 	$(PYTEST) -m 'not slow'
 	$(BIN)/pytest tests/metal/test_cuda.py
 
-test-slow: .venv/.dev .venv/.learn2learn
+test-slow: .venv/.dev .venv/.learn2learn newest
 	$(PYTEST) -m slow
 
 lint: .venv/.dev

@@ -116,14 +116,13 @@ class Encoder:
                 model.set_attn_implementation("sdpa")
         return model
 
-    def in_common_words(self, word: str) -> str:
-        """Return a rare word as two common ones, if it can be cut so, and any other as it is."""
-        own, cuts = word.lower(), range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1)
-        pairs = ((own[:at], own[at:]) for at in cuts)
-        fitting = (" ".join(pair) for pair in pairs if all(map(self.is_common_word, pair)))
-        return word if self.is_common_word(own) else next(fitting, word)
+    def compound_cut(self, word: str) -> int:
+        """Return where a rare word parts into two common ones, or else 0."""
+        cuts = range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1)
+        fitting = (at for at in cuts if all(map(self._is_common, (word[:at], word[at:]))))
+        return 0 if self._is_common(word) else next(fitting, 0)
 
-    def is_common_word(self, word: str) -> bool:
+    def _is_common(self, word: str) -> bool:
         with _ONE_THREAD:
             pieces = self._tokenizer.encode(f" {word}", add_special_tokens=False)
         return len(pieces) == 1 and pieces[0] < _COMMON_PIECES

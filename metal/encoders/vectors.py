@@ -59,7 +59,7 @@ class WordVectors:
         )
         self._held: dict[Text, Tensor] = {}
         self._phrases: dict[Sentence, Tensor] = {}
-        self._spacings: dict[str, str] = {}
+        self._cuts: dict[str, int] = {}
 
     @property
     def batch_words(self) -> int:
@@ -76,7 +76,7 @@ class WordVectors:
     def spaced_name(self, name: str) -> str:
         """Return "first name" for "firstname", which top layers would read as one unknown unit."""
         has_top = self.config.top_layers and isinstance(self.source, Encoder)
-        return _LONG_WORD.sub(lambda found: self._spaced(found[0]), name) if has_top else name
+        return _LONG_WORD.sub(self._spaced, name) if has_top else name
 
     def lookup(self, sentences: Sequence[Sentence], *, cache: bool = True) -> list[Tensor]:
         """[words, width] for each sentence. Text that is read only once should skip the cache."""
@@ -124,15 +124,15 @@ class WordVectors:
             for key in fresh:
                 self._held.pop(key, None)
 
-    def _spaced(self, word: str) -> str:
-        """It is cached too, or work on cached features would load the tokenizer for this alone."""
-        if word not in self._spacings:
+    def _spaced(self, found: re.Match[str]) -> str:
+        """The cut is cached, or work on cached features would load the tokenizer for it alone."""
+        if (word := found[0].lower()) not in self._cuts:
             assert isinstance(self.source, Encoder)
-            cache, key = FeatureCache(), feature_key(self.source.identity, ((word,), b"spacing"))
-            if not (spaced := cache.get([key]).get(key)):
-                cache.put({key: (spaced := self.source.in_common_words(word).encode())})
-            self._spacings[word] = spaced.decode()
-        return self._spacings[word]
+            cache, key = FeatureCache(), feature_key(self.source.identity, ((word,), b"cut"))
+            if not (cut := cache.get([key]).get(key)):
+                cache.put({key: (cut := bytes([self.source.compound_cut(word)]))})
+            self._cuts[word] = cut[0]
+        return f"{word[:at]} {word[at:]}" if (at := self._cuts[word]) else found[0]
 
     def _as_encoded(self, sentence: Sentence) -> Text:
         return as_encoded(sentence, self.config.case)
